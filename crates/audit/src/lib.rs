@@ -1,0 +1,3 @@
+//! Finds dead, broad and leaky permission rules.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Proposes permission rules from a project, its history and its MCP servers.
+
+#![forbid(unsafe_code)]

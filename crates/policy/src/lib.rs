@@ -1,0 +1,3 @@
+//! Claude Code's permission rules and the settings files that hold them.
+
+#![forbid(unsafe_code)]

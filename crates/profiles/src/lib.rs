@@ -1,0 +1,3 @@
+//! Named rule sets, and the store that keeps them.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! What one shell command does, from a catalog of programs.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! A guarded terminal as an MCP server.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,38 @@
+//! The command line: one variant and one file per command.
+
+mod completions;
+
+use clap::{Parser, Subcommand};
+
+/// Build, explain, test and enforce Claude Code's permissions.
+#[derive(Parser)]
+#[command(name = "sayso", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+/// How a command that ran to its end came out. An `Err` is bad input too.
+#[must_use]
+pub enum Outcome {
+    Fine,
+    Findings,
+    /// Part of the input was bad; the command has said which and has done the rest.
+    BadInput,
+    /// An exit status that a protocol or a child process dictates.
+    Status(u8),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}

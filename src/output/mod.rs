@@ -1,0 +1,97 @@
+//! What every command's output shares: streams, styles, and text that stays text.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    #[value(alias = "table")]
+    Text,
+    Json,
+}
+
+/// Buffered standard output that drops colour unless it is a terminal. Flush it before returning.
+pub fn stdout() -> impl Write {
+    BufWriter::new(anstream::stdout().lock())
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// Shows someone else's text with its control characters escaped, so it can't drive the terminal.
+pub struct Inert<T>(pub T);
+
+impl<T: Display> Display for Inert<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut shown = String::new();
+        for character in self.0.to_string().chars() {
+            let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if character.is_control() || reorders_text {
+                write!(shown, "{}", character.escape_default())?;
+            } else {
+                shown.push(character);
+            }
+        }
+        out.pad(&shown)
+    }
+}
+
+pub fn error(message: impl Display) {
+    to_stderr(format_args!("{RED}error:{RED:#} "), message);
+}
+
+pub fn warning(message: impl Display) {
+    to_stderr(format_args!("{YELLOW}warning:{YELLOW:#} "), message);
+}
+
+pub fn remark(message: impl Display) {
+    to_stderr("", message);
+}
+
+fn to_stderr(label: impl Display, message: impl Display) {
+    let lines: Vec<String> = message.to_string().split('\n').map(|line| Inert(line).to_string()).collect();
+    // With stderr gone there is nowhere left to report the failure.
+    let _ = writeln!(anstream::stderr(), "{label}{}", lines.join("\n"));
+}
+
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks a yes-or-no question. Without a terminal the answer is no.
+pub fn confirm(question: &str) -> bool {
+    can_ask() && inquire::Confirm::new(question).with_default(false).prompt().unwrap_or(false)
+}
+
+/// Writes a unified diff of one file.
+pub fn write_diff(out: &mut impl Write, name: impl Display, old: &str, new: &str) -> io::Result<()> {
+    let name = Inert(name);
+    writeln!(out, "{BOLD}--- {name}\n+++ {name}{BOLD:#}")?;
+    let diff = similar::TextDiff::from_lines(old, new);
+    for hunk in diff.unified_diff().iter_hunks() {
+        writeln!(out, "{DIM}{}{DIM:#}", hunk.header())?;
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                similar::ChangeTag::Delete => RED,
+                similar::ChangeTag::Insert => GREEN,
+                similar::ChangeTag::Equal => Style::new(),
+            };
+            let line = change.value().trim_end_matches(['\r', '\n']).replace('\t', "    ");
+            writeln!(out, "{style}{}{}{style:#}", change.tag(), Inert(line))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! The binary, run as a user runs it. One module per command; one test program, so it links once.
+
+mod completions;
+mod scratch;

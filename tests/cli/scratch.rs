@@ -1,0 +1,70 @@
+//! A throw-away home with a trusted project in it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use serde_json::json;
+use tempfile::TempDir;
+
+pub struct Scratch {
+    _root: TempDir,
+    pub home: PathBuf,
+    pub project: PathBuf,
+}
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let root = TempDir::new().unwrap();
+        let home = root.path().canonicalize().unwrap().join("home");
+        let project = home.join("project");
+        fs::create_dir_all(&project).unwrap();
+        let state = json!({"projects": {project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
+        fs::write(home.join(".claude.json"), state.to_string()).unwrap();
+        Self { _root: root, home, project }
+    }
+
+    /// Writes a file, named from the project.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.project.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.project.join(name)).unwrap()
+    }
+
+    pub fn command(&self) -> std::process::Command {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sayso"));
+        command.env_clear().env("HOME", &self.home).env("PATH", "/usr/bin:/bin").current_dir(&self.project);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.run_with_input(args, "")
+    }
+
+    pub fn run_with_input(&self, args: &[&str], input: &str) -> Ran {
+        let output = Command::from_std(self.command()).args(args).write_stdin(input).output().unwrap();
+        Ran {
+            code: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+impl Ran {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+    }
+}
