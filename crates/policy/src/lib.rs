@@ -1,3 +1,5 @@
 //! Claude Code's permission rules and the settings files that hold them.
 
 #![forbid(unsafe_code)]
+
+pub mod secrets;
