@@ -1,0 +1,105 @@
+//! What a command touches and what it runs.
+
+use sayso_shell::Arg;
+
+use crate::Listing;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// With `walk`, also what lies under the path when it is a folder.
+    Path {
+        arg: Arg,
+        access: Access,
+        walk: Option<Walk>,
+    },
+    /// A word whose role is unknown: it may name a file, which may be read or written.
+    MaybePath(Arg),
+    Runs(Run),
+    Code(Code),
+    /// A task of the project, such as `npm run NAME`. An empty name is the default task.
+    Task {
+        runner: String,
+        name: Arg,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    /// Names and metadata, not content.
+    Names,
+    Read,
+    Write,
+    Delete,
+}
+
+/// Which files under a folder a recursive command reaches. The default is all of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Walk {
+    pub skips_hidden: bool,
+    /// It leaves out what `.gitignore` names.
+    pub skips_ignored: bool,
+    /// It reaches only the files that git tracks.
+    pub tracked_only: bool,
+    pub follows_links: bool,
+    /// If any, only files that match one. As in `.gitignore`, a glob without `/` matches a file's
+    /// name at any depth. `{a,b}` is already expanded, and file types are given as their globs.
+    pub include: Vec<String>,
+    /// A file that matches `include` is reached even if it is hidden or ignored, as with `rg -g`.
+    pub include_overrides: bool,
+    /// Files and folders that are left out. A glob that ends in `/` matches only folders.
+    pub exclude: Vec<String>,
+    /// 1 is the folder's own entries.
+    pub max_depth: Option<usize>,
+    /// The words that would leave a file out, with `{}` for its name: `--exclude={}`.
+    pub exclude_option: Option<String>,
+}
+
+/// Another command that this one starts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Run {
+    pub argv: Vec<Arg>,
+    /// Where it starts, if not where the outer command works.
+    pub directory: Option<Arg>,
+    pub environment: Vec<(String, Arg)>,
+    /// The wrapper adds nothing, so allowing the inner command is enough.
+    pub transparent: bool,
+    /// On another machine or in a container: its paths are not this machine's.
+    pub elsewhere: bool,
+    /// What fills the [`sayso_shell::Shape::Fed`] arguments in `argv`.
+    pub feed: Option<Feed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Feed {
+    /// The outer command's standard input.
+    Stdin,
+    /// The paths that the outer command finds.
+    Listing(Listing),
+}
+
+/// Code that this command hands to an interpreter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Code {
+    pub language: Language,
+    pub source: Source,
+    /// The words after the code. For inline shell code the first is `$0`.
+    pub args: Vec<Arg>,
+    /// As [`Run::elsewhere`].
+    pub elsewhere: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Shell,
+    Python,
+    JavaScript,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Inline(Arg),
+    /// The file also has an [`Effect::Path`] that reads it.
+    File(Arg),
+    Stdin,
+}
