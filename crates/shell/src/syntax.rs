@@ -7,6 +7,8 @@ pub type Text<'a> = Cow<'a, str>;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script<'a> {
     pub items: Vec<Item<'a>>,
+    /// Somewhere in it zsh would split the text otherwise than bash. Set on the outermost script only.
+    pub bash_only: bool,
 }
 
 /// A pipeline and the operator that follows it.
