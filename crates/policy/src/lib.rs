@@ -1,5 +1,36 @@
 //! Claude Code's permission rules and the settings files that hold them.
+//!
+//! [`Places`] says where the files are and [`Sources`] which to read. [`Policy`] holds them, and its
+//! [`Rules`] answer which rule matches a tool, command, path or domain. Nothing here decides a call.
 
 #![forbid(unsafe_code)]
 
+mod defect;
+mod index;
+mod json;
+mod pattern;
+mod places;
+pub mod platform;
+mod policy;
+mod query;
+mod rule;
 pub mod secrets;
+mod settings;
+mod sources;
+mod text;
+pub mod tools;
+mod trust;
+mod verdict;
+
+pub use defect::{Defect, DefectKind, defect};
+pub use pattern::{Anchor, CommandPattern, DomainPattern, PathPattern, Pattern, Piece, Segment, Specifier};
+pub use pattern::{host_of, name_matches, stars_match};
+pub use places::{Places, PlacesError};
+pub use policy::{Policy, normalize};
+pub use query::{Access, Rules};
+pub use rule::{Dormancy, Rule, Source};
+pub use settings::{Flaw, FlawKind, Hook, Keys, SETTINGS_LIMIT, Sandbox, SettingsFile};
+pub use sources::{Sources, drop_in_folder};
+pub use text::{BOM, ReadError, did_you_mean, line_at, read_bytes, read_exact_text, read_text};
+pub use trust::{Trust, is_recorded_as_trusted};
+pub use verdict::{Mode, Scope, UnknownWord, Verdict};

@@ -1,0 +1,197 @@
+//! All sources together: which rules are in force, and the settings that win.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::index::Index;
+use crate::query::{Reading, Rules};
+use crate::{
+    Dormancy, Hook, Keys, Mode, Places, Rule, Sandbox, Scope, SettingsFile, Sources, Trust, Verdict, trust,
+};
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    places: Places,
+    files: Vec<SettingsFile>,
+    pub(crate) index: Index,
+    managed_rules_only: bool,
+    trust: Trust,
+    trusted: OnceLock<bool>,
+    local_needs_trust: OnceLock<bool>,
+    directories: OnceLock<Vec<PathBuf>>,
+}
+
+impl Policy {
+    /// It can't fail: a file that can't be read is among [`Self::files`], with its flaw.
+    pub fn load(sources: &Sources) -> Self {
+        Self::new(&sources.places, sources.read(), sources.trust)
+    }
+
+    /// From files in memory, for a trusted project.
+    pub fn from_files(places: &Places, files: impl IntoIterator<Item = SettingsFile>) -> Self {
+        Self::new(places, files.into_iter().collect(), Trust::Trusted)
+    }
+
+    /// From rules alone, as if given on the command line.
+    pub fn from_rules(
+        places: &Places,
+        rules: impl IntoIterator<Item = (Verdict, impl Into<String>)>,
+    ) -> Self {
+        Self::from_files(places, [SettingsFile::from_rules(rules)])
+    }
+
+    /// The policy as it would be with `file` in place of the one at its path, or added.
+    pub fn with_file(&self, file: SettingsFile) -> Self {
+        let mut files = self.files.clone();
+        match files.iter_mut().find(|old| old.path().is_some() && old.path() == file.path()) {
+            Some(old) => *old = file,
+            None => files.push(file),
+        }
+        Self::new(&self.places, files, self.trust)
+    }
+
+    pub fn new(places: &Places, mut files: Vec<SettingsFile>, trust: Trust) -> Self {
+        files.sort_by_key(SettingsFile::scope);
+        let mut managed = files.iter().filter(|file| file.scope() == Scope::Managed && !file.is_dropped());
+        Self {
+            managed_rules_only: managed.find_map(|file| file.keys.managed_rules_only) == Some(true),
+            index: Index::new(&files),
+            places: places.clone(),
+            files,
+            trust,
+            trusted: OnceLock::new(),
+            local_needs_trust: OnceLock::new(),
+            directories: OnceLock::new(),
+        }
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    /// Every file that exists, dropped or not; the one whose values win comes first.
+    pub fn files(&self) -> &[SettingsFile] {
+        &self.files
+    }
+
+    /// Every written rule, in force or not.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.files.iter().flat_map(|file| &file.rules)
+    }
+
+    /// The rules that the host uses.
+    pub fn in_force(&self) -> Rules<'_> {
+        Rules::new(self, Reading::InForce)
+    }
+
+    /// Those, and the deny and ask rules that the host loses with a dropped file or a duplicate key.
+    pub fn as_meant(&self) -> Rules<'_> {
+        Rules::new(self, Reading::AsMeant)
+    }
+
+    /// Why the host does not use a rule. For a project's allow rule this looks up the trust.
+    pub fn dormancy(&self, rule: &Rule) -> Option<Dormancy> {
+        if rule.dormant.is_some() {
+            rule.dormant
+        } else if self.shuts_out(rule.source.scope) {
+            Some(Dormancy::ManagedOnly)
+        } else {
+            (rule.verdict == Verdict::Allow && !self.may_grant(rule.source.scope))
+                .then_some(Dormancy::Untrusted)
+        }
+    }
+
+    /// Whether `allowManagedPermissionRulesOnly` sets the scope's rules aside.
+    pub fn shuts_out(&self, scope: Scope) -> bool {
+        self.managed_rules_only && scope != Scope::Managed
+    }
+
+    /// Whether trust lets the scope allow anything. The first call may read `~/.claude.json`.
+    pub fn may_grant(&self, scope: Scope) -> bool {
+        let local_needs_trust = || {
+            let local = self.files.iter().filter(|file| file.scope() == Scope::Local);
+            local.filter_map(SettingsFile::path).any(trust::came_with_repository)
+        };
+        match scope {
+            Scope::Project => self.is_trusted(),
+            Scope::Local => self.is_trusted() || !self.local_needs_trust.get_or_init(local_needs_trust),
+            Scope::Managed | Scope::Flag | Scope::User => true,
+        }
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        match self.trust {
+            Trust::AsRecorded => *self.trusted.get_or_init(|| trust::is_recorded_as_trusted(&self.places)),
+            stated => stated == Trust::Trusted,
+        }
+    }
+
+    /// The files that the host reads, the one whose values win first.
+    pub fn accepted_files(&self) -> impl Iterator<Item = &SettingsFile> {
+        self.files.iter().filter(|file| !file.is_dropped())
+    }
+
+    /// The winning value of a key, with the file that sets it.
+    pub fn setting<T>(&self, get: impl Fn(&Keys) -> Option<T>) -> Option<(T, &SettingsFile)> {
+        self.accepted_files().find_map(|file| Some((get(&file.keys)?, file)))
+    }
+
+    /// `additionalDirectories` in force, as absolute paths. The project itself is not among them.
+    pub fn additional_directories(&self) -> &[PathBuf] {
+        self.directories.get_or_init(|| {
+            let granting = self.accepted_files().filter(|file| !file.keys.additional_directories.is_empty());
+            let written = granting
+                .filter(|file| self.may_grant(file.scope()))
+                .flat_map(|file| &file.keys.additional_directories);
+            let absolute = |folder: &String| match Path::new(folder).strip_prefix("~") {
+                Ok(inside) => self.places.home.join(inside),
+                Err(_) => self.places.project.join(folder),
+            };
+            written.map(|folder| normalize(&absolute(folder))).collect()
+        })
+    }
+
+    /// The mode in which sessions start, if a file says.
+    pub fn default_mode(&self) -> Option<Mode> {
+        self.setting(|keys| keys.default_mode).map(|(mode, _)| mode)
+    }
+
+    /// Whether a file forbids the mode; the host then starts in the default one.
+    pub fn disables(&self, mode: Mode) -> bool {
+        self.accepted_files().any(|file| match mode {
+            Mode::BypassPermissions => file.keys.disables_bypass_mode,
+            Mode::Auto => file.keys.disables_auto_mode,
+            _ => false,
+        })
+    }
+
+    pub fn sandbox(&self) -> Sandbox {
+        let flag =
+            |get: fn(&Sandbox) -> Option<bool>| self.setting(|keys| get(&keys.sandbox)).map(|(on, _)| on);
+        let excluded = self.accepted_files().flat_map(|file| &file.keys.sandbox.excluded_commands);
+        Sandbox {
+            enabled: flag(|sandbox| sandbox.enabled),
+            auto_allow_bash: flag(|sandbox| sandbox.auto_allow_bash),
+            allow_unsandboxed_commands: flag(|sandbox| sandbox.allow_unsandboxed_commands),
+            excluded_commands: excluded.cloned().collect(),
+        }
+    }
+
+    /// Every written hook with its file, whether the host runs it or not.
+    pub fn hooks(&self) -> impl Iterator<Item = (&SettingsFile, &Hook)> {
+        self.files.iter().flat_map(|file| file.keys.hooks.iter().map(move |hook| (file, hook)))
+    }
+}
+
+/// A path without `.` and `..`, by its text alone.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match (component, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}

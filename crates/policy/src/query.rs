@@ -1,0 +1,193 @@
+//! Which rules match a tool, a command, a path, a domain or a parameter.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::index::Shelf;
+use crate::pattern::{Target, first_word, relative_names, squeeze};
+use crate::{Anchor, Dormancy, PathPattern, Policy, Rule, Specifier, Verdict, platform};
+
+/// The two kinds of path rule that the host consults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    Read,
+    Edit,
+}
+
+impl Access {
+    pub fn tool(self) -> &'static str {
+        match self {
+            Self::Read => "Read",
+            Self::Edit => "Edit",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reading {
+    InForce,
+    AsMeant,
+}
+
+/// A policy's rules, as [`Policy::in_force`] or [`Policy::as_meant`] selects them.
+///
+/// Each question tests the match first and the rule's standing after, so trust is looked up late.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules<'p> {
+    policy: &'p Policy,
+    reading: Reading,
+}
+
+impl<'p> Rules<'p> {
+    pub(crate) fn new(policy: &'p Policy, reading: Reading) -> Self {
+        Self { policy, reading }
+    }
+
+    pub fn counts(self, rule: &Rule) -> bool {
+        match self.policy.dormancy(rule) {
+            None => true,
+            Some(Dormancy::DroppedFile | Dormancy::DuplicateKey) => {
+                self.reading == Reading::AsMeant
+                    && rule.verdict.restricts()
+                    && !self.policy.shuts_out(rule.source.scope)
+            }
+            Some(_) => false,
+        }
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'p Rule> {
+        self.policy.all_rules().filter(move |rule| self.counts(rule))
+    }
+
+    /// The rules written for exactly this tool, with a specifier or without.
+    pub fn for_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Tool(tool), move |rule| rule.pattern.tool == tool)
+    }
+
+    /// The rules for every use of a tool: its name, `Tool(*)`, its MCP server, or a name with stars.
+    pub fn whole_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
+        [Shelf::WholeTool(tool), Shelf::SeveralTools].into_iter().flat_map(move |shelf| {
+            self.select(verdict, shelf, move |rule| {
+                rule.pattern.specifier == Specifier::Any && rule.pattern.names_tool(tool)
+            })
+        })
+    }
+
+    /// The `Bash(…)` rules that match the text of one command.
+    pub fn command(self, verdict: Verdict, command: &str) -> impl Iterator<Item = &'p Rule> {
+        let mut squeezed = None;
+        self.command_candidates(verdict, first_word(command)).filter(move |rule| {
+            let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
+            rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
+                && self.counts(rule)
+        })
+    }
+
+    /// The `Bash(…)` rules that start with `word`, then those whose first word has a star.
+    /// Check [`Self::counts`] on the one that matches.
+    pub fn command_candidates(
+        self,
+        verdict: Verdict,
+        word: &str,
+    ) -> impl Iterator<Item = &'p Rule> + use<'p> {
+        let by_word = self.shelf(verdict, Shelf::Command(Some(word)));
+        by_word.chain(self.shelf(verdict, Shelf::Command(None))).filter(|rule| rule.pattern.tool == "Bash")
+    }
+
+    /// The `WebFetch(domain:…)` rules that match a name from [`crate::host_of`].
+    pub fn domain(self, verdict: Verdict, host: &str) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Tool("WebFetch"), move |rule| {
+            rule.pattern.domain().is_some_and(|domain| domain.matches(host))
+        })
+    }
+
+    /// The deny or ask rules `Tool(name:value)` that match; `field` gives the input's value for a name.
+    pub fn parameter<V: std::borrow::Borrow<Value>>(
+        self,
+        verdict: Verdict,
+        tool: &str,
+        field: impl Fn(&str) -> Option<V>,
+    ) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Parameter(tool), move |rule| {
+            let value = rule.pattern.parameter().and_then(|(name, _)| field(name));
+            rule.pattern.tool == tool
+                && value.is_some_and(|value| rule.pattern.matches_parameter(value.borrow()))
+        })
+    }
+
+    /// The first `Read(…)` or `Edit(…)` rule that takes in `path`, after negations.
+    ///
+    /// `path` is absolute and normalized; links are the caller's to follow. Relative patterns start at `cwd`.
+    pub fn path(self, verdict: Verdict, access: Access, path: &Path, cwd: &Path) -> Option<&'p Rule> {
+        self.find_path(verdict, access, path, cwd, |pattern, names, negations| {
+            let mut depths = pattern.depths(verdict, names);
+            if !depths.is_empty() {
+                for taken_back in negations.map(|negation| negation.depths(verdict, names)) {
+                    depths.retain(|depth| taken_back.binary_search(depth).is_err());
+                }
+            }
+            !depths.is_empty()
+        })
+    }
+
+    /// The first such rule that could take in something under `folder`, whatever is on the disk.
+    pub fn path_under(self, verdict: Verdict, access: Access, folder: &Path, cwd: &Path) -> Option<&'p Rule> {
+        self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
+            pattern.reaches_under(verdict, names)
+        })
+    }
+
+    /// `test` gets a pattern, the path's names below its anchor, and the negations that bear on it.
+    fn find_path(
+        self,
+        verdict: Verdict,
+        access: Access,
+        path: &Path,
+        cwd: &Path,
+        test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
+    ) -> Option<&'p Rule> {
+        let mut rules =
+            self.shelf(verdict, Shelf::Tool(access.tool())).filter(|rule| rule.pattern.tool == access.tool());
+        rules.clone().next()?;
+        let written = platform::rule_spelling(path);
+        let lowered = written.to_lowercase();
+        let target = Target::new(&written, &lowered);
+        let below = |root: &Path| relative_names(&target, &platform::rule_spelling(root));
+        let (below_cwd, below_home) = (below(cwd), below(&self.policy.places().home));
+        while let Some(rule) = rules.next() {
+            let Some(pattern) = rule.pattern.path().filter(|pattern| !pattern.negated) else { continue };
+            let names = match pattern.anchor {
+                Anchor::Root => Some(&target.lowered[..]),
+                Anchor::Home => below_home,
+                Anchor::Source => below(rule.source.root(self.policy.places())),
+                Anchor::Current => below_cwd,
+            };
+            let mut negations = (rules.clone())
+                .take_while(|later| pattern.anchor == Anchor::Current && later.source == rule.source)
+                .filter(|later| later.dormant == rule.dormant)
+                .filter_map(|later| later.pattern.path().filter(|later| later.negated));
+            if names.is_some_and(|names| test(pattern, names, &mut negations)) && self.counts(rule) {
+                return Some(rule);
+            }
+        }
+        None
+    }
+
+    fn select(
+        self,
+        verdict: Verdict,
+        shelf: Shelf,
+        matches: impl Fn(&Rule) -> bool,
+    ) -> impl Iterator<Item = &'p Rule> {
+        self.shelf(verdict, shelf).filter(move |rule| matches(rule) && self.counts(rule))
+    }
+
+    fn shelf(self, verdict: Verdict, shelf: Shelf) -> impl Iterator<Item = &'p Rule> + Clone + use<'p> {
+        let files = self.policy.files();
+        let entries = self.policy.index.get(verdict, shelf).iter();
+        entries
+            .map(|entry| &files[entry.file as usize].rules[entry.rule as usize])
+            .filter(move |rule| rule.verdict == verdict)
+    }
+}

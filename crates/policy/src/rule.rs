@@ -1,0 +1,103 @@
+//! One entry of an `allow`, `ask` or `deny` list, and where it was written.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::{Pattern, Places, Scope, Verdict};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub scope: Scope,
+    /// `None` for what was given on the command line.
+    pub path: Option<PathBuf>,
+}
+
+impl Source {
+    /// The folder that a `/path` pattern starts from.
+    pub fn root<'a>(&'a self, places: &'a Places) -> &'a std::path::Path {
+        match (self.scope, self.path.as_ref().and_then(|path| path.parent())) {
+            (Scope::User, _) => &places.claude_dir,
+            (Scope::Flag, Some(folder)) => folder,
+            _ => &places.project,
+        }
+    }
+
+    /// `.claude/settings.json:12`, or `command line`. Line 0 is left out.
+    pub fn locate(&self, places: &Places, line: usize) -> String {
+        match &self.path {
+            None => self.to_string(),
+            Some(path) if line == 0 => places.shorten(path),
+            Some(path) => format!("{}:{line}", places.shorten(path)),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.path {
+            Some(path) => path.display().fmt(out),
+            None => out.pad("command line"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub text: String,
+    pub verdict: Verdict,
+    pub pattern: Pattern,
+    pub source: Arc<Source>,
+    /// From 1; 0 if the rule is in no text.
+    pub line: usize,
+    /// The JSON string, with its quotes, in the file's text.
+    pub span: Range<usize>,
+    /// Why the host does not use it, as far as its own file shows. See [`crate::Policy::dormancy`].
+    pub dormant: Option<Dormancy>,
+}
+
+impl Rule {
+    /// A rule as if given on the command line.
+    pub fn new(verdict: Verdict, text: impl Into<String>) -> Self {
+        Self::at(verdict, text.into(), &Arc::new(Source { scope: Scope::Flag, path: None }), 0, 0..0)
+    }
+
+    pub(crate) fn at(
+        verdict: Verdict,
+        text: String,
+        source: &Arc<Source>,
+        line: usize,
+        span: Range<usize>,
+    ) -> Self {
+        let pattern = Pattern::parse(&text);
+        let dormant = crate::defect::is_skipped(&pattern, verdict).then_some(Dormancy::Malformed);
+        Self { text, verdict, pattern, source: source.clone(), line, span, dormant }
+    }
+}
+
+/// Why a written rule is not in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dormancy {
+    /// The host skips this one rule.
+    Malformed,
+    /// The host drops the file, or of a managed file the `permissions` block.
+    DroppedFile,
+    /// A later key of the same name replaces its list.
+    DuplicateKey,
+    Untrusted,
+    ManagedOnly,
+}
+
+impl fmt::Display for Dormancy {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(match self {
+            Self::Malformed => "Claude Code skips this rule",
+            Self::DroppedFile => "Claude Code drops the file",
+            Self::DuplicateKey => "a later key of the same name replaces its list",
+            Self::Untrusted => "the project is not trusted",
+            Self::ManagedOnly => "the managed settings allow only their own rules",
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The keys besides the rules that bear on permissions.
+
+use jsonc_parser::ast::Value;
+
+use crate::Mode;
+use crate::json::{self, Document};
+use crate::text::Lines;
+
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    pub default_mode: Option<Mode>,
+    /// As written: relative to the project, or starting with `~`.
+    pub additional_directories: Vec<String>,
+    pub disables_bypass_mode: bool,
+    pub disables_auto_mode: bool,
+    /// `allowManagedPermissionRulesOnly` and `allowManagedHooksOnly`; they count in a managed file alone.
+    pub managed_rules_only: Option<bool>,
+    pub managed_hooks_only: Option<bool>,
+    pub disable_all_hooks: Option<bool>,
+    pub sandbox: Sandbox,
+    pub hooks: Vec<Hook>,
+    /// `name@marketplace`, and whether it is on.
+    pub enabled_plugins: Vec<(String, bool)>,
+    pub env: Vec<(String, String)>,
+}
+
+/// What is not set is `None`.
+#[derive(Clone, Debug, Default)]
+pub struct Sandbox {
+    pub enabled: Option<bool>,
+    pub auto_allow_bash: Option<bool>,
+    pub allow_unsandboxed_commands: Option<bool>,
+    pub excluded_commands: Vec<String>,
+}
+
+impl Sandbox {
+    pub fn is_on(&self) -> bool {
+        self.enabled == Some(true)
+    }
+
+    /// Whether a command that runs in the sandbox needs no prompt.
+    pub fn allows_bash(&self) -> bool {
+        self.is_on() && self.auto_allow_bash != Some(false)
+    }
+}
+
+/// A hook of type `command`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub event: String,
+    pub matcher: Option<String>,
+    pub command: String,
+    /// With these, the command is a program started without a shell.
+    pub args: Option<Vec<String>>,
+    pub line: usize,
+}
+
+impl Hook {
+    pub(crate) fn read(event: &str, group: &Value, handler: &Value, line: usize) -> Option<Self> {
+        Some(Self {
+            command: json::text_of(handler, "command")?.to_owned(),
+            args: json::get(handler, "args").map(|_| json::texts_of(handler, "args")),
+            event: event.to_owned(),
+            matcher: json::text_of(group, "matcher").map(str::to_owned),
+            line,
+        })
+    }
+}
+
+impl Keys {
+    pub(super) fn read(root: &Value, refused: &[&str], document: &Document, text: &str) -> Self {
+        let get = |key| json::get(root, key).filter(|_| !refused.contains(&key));
+        let mut keys = Self {
+            disables_auto_mode: json::text_of(root, "disableAutoMode") == Some("disable"),
+            managed_rules_only: json::flag_of(root, "allowManagedPermissionRulesOnly"),
+            managed_hooks_only: json::flag_of(root, "allowManagedHooksOnly"),
+            disable_all_hooks: json::flag_of(root, "disableAllHooks"),
+            ..Self::default()
+        };
+        if let Some(block) = get("permissions") {
+            keys.default_mode = json::text_of(block, "defaultMode").and_then(|mode| mode.parse().ok());
+            keys.additional_directories = json::texts_of(block, "additionalDirectories");
+            keys.disables_bypass_mode =
+                json::text_of(block, "disableBypassPermissionsMode") == Some("disable");
+            keys.disables_auto_mode |= json::text_of(block, "disableAutoMode") == Some("disable");
+        }
+        if let Some(block) = get("sandbox") {
+            keys.sandbox = Sandbox {
+                enabled: json::flag_of(block, "enabled"),
+                auto_allow_bash: json::flag_of(block, "autoAllowBashIfSandboxed"),
+                allow_unsandboxed_commands: json::flag_of(block, "allowUnsandboxedCommands"),
+                excluded_commands: json::texts_of(block, "excludedCommands"),
+            };
+        }
+        let mut lines = Lines::new(text);
+        for (event, groups) in get("hooks").into_iter().flat_map(json::entries) {
+            for group in json::elements(groups) {
+                for handler in json::get(group, "hooks").into_iter().flat_map(json::elements) {
+                    keys.hooks.extend(Hook::read(
+                        event,
+                        group,
+                        handler,
+                        lines.at(document.span(handler).start),
+                    ));
+                }
+            }
+        }
+        for (plugin, value) in get("enabledPlugins").into_iter().flat_map(json::entries) {
+            keys.enabled_plugins.push((plugin.to_owned(), value.as_boolean_lit().is_none_or(|on| on.value)));
+        }
+        for (name, value) in get("env").into_iter().flat_map(json::entries) {
+            keys.env.extend(json::text(value).map(|value| (name.to_owned(), value.to_owned())));
+        }
+        keys
+    }
+}
