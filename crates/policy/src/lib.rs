@@ -15,6 +15,7 @@ mod policy;
 mod query;
 mod rule;
 pub mod secrets;
+pub mod servers;
 mod settings;
 mod sources;
 mod text;
