@@ -1,3 +1,7 @@
 //! Proposes permission rules from a project, its history and its MCP servers.
 
 #![forbid(unsafe_code)]
+
+mod proposal;
+
+pub use proposal::{Origin, Proposal, Proposed};
