@@ -1,6 +1,9 @@
 //! The command line: one variant and one file per command.
 
 mod completions;
+mod load;
+mod rules;
+mod sources;
 
 use clap::{Parser, Subcommand};
 
@@ -14,6 +17,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show the rules in force, and those that have no effect
+    Load(load::Args),
+    /// Add rules to a settings file, keeping every other byte
+    Add(rules::Args),
+    /// Remove rules from a settings file, keeping every other byte
+    Remove(rules::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -32,6 +41,9 @@ pub enum Outcome {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Load(args) => load::run(args),
+            Self::Add(args) => rules::add(args),
+            Self::Remove(args) => rules::remove(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod defect;
+pub mod edit;
 mod index;
 mod json;
 mod pattern;

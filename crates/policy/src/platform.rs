@@ -45,3 +45,37 @@ pub fn rule_spelling(path: &Path) -> Cow<'_, str> {
         _ => text.into(),
     }
 }
+
+/// A handle whose lock stands for the folder: the folder itself, or on Windows a file in it.
+pub(crate) fn open_folder_lock(folder: &Path) -> io::Result<File> {
+    if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".sayso.lock")) }
+}
+
+/// Whether the handle still stands for the folder, which may have been removed and made anew.
+pub(crate) fn locks_folder(lock: &File, folder: &Path) -> bool {
+    #[cfg(unix)]
+    return lock.metadata().is_ok_and(|held| {
+        use std::os::unix::fs::MetadataExt;
+        folder.metadata().is_ok_and(|now| (held.dev(), held.ino()) == (now.dev(), now.ino()))
+    });
+    #[cfg(not(unix))]
+    return true;
+}
+
+/// Makes a new file with the mode and, as far as this user may give it, the owner of `model`.
+pub(crate) fn create_like(path: &Path, model: Option<&Metadata>) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    let Some(model) = model else { return options.open(path) };
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.open(path)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(&file, Some(model.uid()), Some(model.gid()))
+            .or_else(|_| fchown(&file, None, Some(model.gid())));
+    }
+    file.set_permissions(model.permissions())?;
+    Ok(file)
+}

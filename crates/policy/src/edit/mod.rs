@@ -1,0 +1,12 @@
+//! Changing a user's file: [`update`] is the one writer; the rest turn a JSON text into another.
+//!
+//! A text edit touches only the bytes of what it adds or removes, and follows the layout around it.
+
+mod file;
+mod json;
+mod layout;
+mod rules;
+
+pub use self::file::{WriteError, update};
+pub use self::json::{EditError, append, remove_entries, remove_key, set_key};
+pub use self::rules::{add_rules, remove_rules, rules_snippet};

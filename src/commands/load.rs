@@ -1,0 +1,29 @@
+//! `sayso load`.
+
+use std::io::Write;
+
+use super::Outcome;
+use super::sources::SourceArgs;
+use crate::output::{self, Format};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let policy = args.sources.load()?;
+    let mode = args.sources.mode(&policy);
+    match args.format {
+        Format::Json => output::print_json(&output::policy::to_json(&policy, mode))?,
+        Format::Text => {
+            let mut out = output::stdout();
+            output::policy::write(&mut out, &policy, mode)?;
+            out.flush()?;
+        }
+    }
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,145 @@
+//! `sayso add` and `sayso remove`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sayso_policy::{Places, Policy, Scope, SettingsFile, Sources, Verdict, defect, edit};
+use serde_json::json;
+
+use super::Outcome;
+use crate::output::{self, Format, Inert};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The list to change
+    #[arg(value_name = "LIST", ignore_case = true,
+        value_parser = PossibleValuesParser::new(["allow", "ask", "deny"]).try_map(|list| list.parse::<Verdict>()))]
+    verdict: Verdict,
+    /// Rules, such as 'Bash(npm test *)'
+    #[arg(value_name = "RULE", required = true)]
+    rules: Vec<String>,
+    /// Whose settings to change
+    #[arg(long, default_value = "project",
+        value_parser = PossibleValuesParser::new(["project", "local", "user"]).try_map(|scope| scope.parse::<Scope>()))]
+    scope: Scope,
+    /// The folder in which Claude Code starts [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn add(args: Args) -> anyhow::Result<Outcome> {
+    let refusal =
+        |rule: &String| Some(format!("Claude Code would ignore `{rule}`: {}", defect(rule, args.verdict)?));
+    let refusals: Vec<String> = args.rules.iter().filter_map(refusal).collect();
+    ensure!(refusals.is_empty(), "{}\nNothing was added.", refusals.join("\n"));
+
+    let places = Places::discover(args.project.as_deref())?;
+    let advice = format!("Add this by hand:\n{}", edit::rules_snippet(args.verdict, &args.rules));
+    let (present, added) = args.change(&places, &advice, |file| {
+        let text = edit::add_rules(&file.text, args.verdict, &args.rules)?;
+        // A rule in a dropped file would only seem to hold.
+        file.flaw.as_ref().map_or(Ok(text), |flaw| {
+            Err(edit::EditError {
+                line: flaw.line,
+                cause: format!("{}, so Claude Code ignores the whole file", flaw.cause),
+            })
+        })
+    })?;
+    args.report(&places, ("added", "Added to", &added), ("Already in", &present))?;
+    warn_of_stricter_lists(&args, &places);
+    Ok(Outcome::Fine)
+}
+
+pub fn remove(args: Args) -> anyhow::Result<Outcome> {
+    let places = Places::discover(args.project.as_deref())?;
+    let (removed, absent) = args.change(&places, "Remove the rule by hand.", |file| {
+        edit::remove_rules(&file.text, args.verdict, &args.rules)
+    })?;
+    args.report(&places, ("removed", "Removed from", &removed), ("Not in", &absent))?;
+
+    let policy = Policy::load(&Sources::trusted(&places));
+    for rule in policy.all_rules().filter(|rule| args.rules.contains(&rule.text)) {
+        let place = rule.source.locate(&places, rule.line);
+        output::remark(format_args!(
+            "{} is in the {} list of {place} ({} scope)",
+            rule.text, rule.verdict, rule.source.scope
+        ));
+    }
+    Ok(Outcome::Fine)
+}
+
+impl Args {
+    /// Applies an edit, and parts the rules into those that the list had before and the others.
+    fn change(
+        &self,
+        places: &Places,
+        advice: &str,
+        apply: impl FnOnce(&SettingsFile) -> Result<String, edit::EditError>,
+    ) -> anyhow::Result<(Vec<&str>, Vec<&str>)> {
+        let path = places.file(self.scope);
+        let mut parted = Default::default();
+        edit::update(&path, |text| {
+            let file = SettingsFile::parse(self.scope, &path, text);
+            let listed = file.rules.iter().filter(|rule| rule.verdict == self.verdict);
+            let listed: std::collections::HashSet<&str> = listed.map(|rule| rule.text.as_str()).collect();
+            parted = self.rules.iter().map(String::as_str).partition(|rule| listed.contains(rule));
+            apply(&file).map_err(|error| {
+                anyhow!(
+                    "{}:{}: {}\nThe file is left as it was. {advice}",
+                    path.display(),
+                    error.line,
+                    error.cause
+                )
+            })
+        })?;
+        Ok(parted)
+    }
+
+    fn report(
+        &self,
+        places: &Places,
+        (key, done, changed): (&str, &str, &[&str]),
+        (left, unchanged): (&str, &[&str]),
+    ) -> std::io::Result<()> {
+        let path = places.file(self.scope);
+        if self.format == Format::Json {
+            let file = path.to_string_lossy();
+            return output::print_json(
+                &json!({ "file": file, "list": self.verdict, key: changed, "unchanged": unchanged }),
+            );
+        }
+        let mut out = output::stdout();
+        for (label, rules) in [(done, changed), (left, unchanged)] {
+            for rule in rules {
+                writeln!(
+                    out,
+                    "{label} {} in {}: {}",
+                    self.verdict,
+                    Inert(places.shorten(&path)),
+                    Inert(rule)
+                )?;
+            }
+        }
+        out.flush()
+    }
+}
+
+fn warn_of_stricter_lists(args: &Args, places: &Places) {
+    let policy = Policy::load(&Sources::trusted(places));
+    if policy.shuts_out(args.scope) {
+        output::warning("the managed settings allow only their own rules, so these have no effect");
+    }
+    for rule in
+        policy.in_force().iter().filter(|rule| rule.verdict > args.verdict && args.rules.contains(&rule.text))
+    {
+        let place = rule.source.locate(places, rule.line);
+        output::warning(format_args!(
+            "{} is also in the {} list of {place}, which wins",
+            rule.text, rule.verdict
+        ));
+    }
+}

@@ -1,0 +1,90 @@
+//! The effective rules, as `sayso load` shows them.
+
+use std::io::{self, Write};
+
+use sayso_policy::{Dormancy, Mode, Policy, Rule, SettingsFile, Verdict, defect};
+use serde_json::{Value, json};
+
+use super::{BOLD, DIM, Inert, RED, verdict_style};
+
+const WIDEST_COLUMN: usize = 48;
+
+pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()> {
+    let places = policy.places();
+    writeln!(out, "{BOLD}Sources{BOLD:#}")?;
+    if policy.files().is_empty() {
+        writeln!(out, "  none; `sayso init` proposes rules for this project")?;
+    }
+    for file in policy.files() {
+        write!(out, "  {:8} {}", file.scope(), Inert(file.source.locate(places, 0)))?;
+        match &file.flaw {
+            Some(flaw) if file.is_dropped() => {
+                writeln!(out, "  {RED}dropped: {}{RED:#}", Inert(&flaw.cause))?
+            }
+            Some(flaw) => writeln!(out, "  {RED}partly dropped: {}{RED:#}", Inert(&flaw.cause))?,
+            None => writeln!(out)?,
+        }
+    }
+    writeln!(
+        out,
+        "\n{BOLD}Mode{BOLD:#} {mode}{}",
+        if policy.sandbox().is_on() { ", with the sandbox" } else { "" }
+    )?;
+    for folder in policy.additional_directories() {
+        writeln!(out, "{BOLD}Also works in{BOLD:#} {}", Inert(places.shorten(folder)))?;
+    }
+
+    let (idle, working): (Vec<_>, Vec<_>) =
+        policy.all_rules().map(|rule| (rule, why_idle(policy, rule))).partition(|(_, why)| why.is_some());
+    let width =
+        policy.all_rules().map(|rule| rule.text.chars().count()).max().unwrap_or(0).min(WIDEST_COLUMN);
+    let row = |rule: &Rule| {
+        format!("{:width$}  {DIM}{}{DIM:#}", Inert(&rule.text), Inert(rule.source.locate(places, rule.line)))
+    };
+    for verdict in Verdict::ALL {
+        let rules: Vec<_> = working.iter().filter(|(rule, _)| rule.verdict == verdict).collect();
+        if !rules.is_empty() {
+            let style = verdict_style(verdict).bold();
+            writeln!(out, "\n{style}{verdict}{style:#} ({})", rules.len())?;
+            rules.iter().try_for_each(|(rule, _)| writeln!(out, "  {}", row(rule)))?;
+        }
+    }
+    if !idle.is_empty() {
+        writeln!(out, "\n{BOLD}Without effect{BOLD:#} ({})", idle.len())?;
+    }
+    for (rule, why) in idle {
+        writeln!(out, "  {:5} {}\n        {}", rule.verdict, row(rule), Inert(why.unwrap_or_default()))?;
+    }
+    Ok(())
+}
+
+pub fn to_json(policy: &Policy, mode: Mode) -> Value {
+    let source = |file: &SettingsFile| {
+        let flaw = file.flaw.as_ref().map(|flaw| json!({ "line": flaw.line, "cause": flaw.cause }));
+        json!({ "scope": file.scope(), "path": file.source.to_string(), "dropped": file.is_dropped(), "flaw": flaw })
+    };
+    let rule = |rule: &Rule| {
+        let why = why_idle(policy, rule);
+        json!({
+            "list": rule.verdict, "rule": rule.text, "scope": rule.source.scope, "source": rule.source.to_string(),
+            "line": rule.line, "in_force": why.is_none(), "why_not": why,
+        })
+    };
+    json!({
+        "project": policy.places().project.to_string_lossy(),
+        "trusted": policy.is_trusted(),
+        "mode": mode,
+        "sandbox": policy.sandbox().is_on(),
+        "additional_directories": Vec::from_iter(policy.additional_directories().iter().map(|folder| folder.to_string_lossy())),
+        "sources": Value::from_iter(policy.files().iter().map(source)),
+        "rules": Value::from_iter(policy.all_rules().map(rule)),
+    })
+}
+
+fn why_idle(policy: &Policy, rule: &Rule) -> Option<String> {
+    let dormancy = policy.dormancy(rule);
+    let defect = matches!(dormancy, None | Some(Dormancy::Malformed))
+        .then(|| defect(&rule.text, rule.verdict))
+        .flatten();
+    defect.map(|defect| defect.to_string()).or(dormancy.map(|dormancy| dormancy.to_string()))
+}
