@@ -1,6 +1,7 @@
 //! The command line: one variant and one file per command.
 
 mod completions;
+mod install;
 mod load;
 mod rules;
 mod sources;
@@ -23,6 +24,10 @@ pub enum Command {
     Add(rules::Args),
     /// Remove rules from a settings file, keeping every other byte
     Remove(rules::Args),
+    /// Make Claude Code run the guard before every tool call
+    Install(install::Args),
+    /// Take the guard out of the settings
+    Uninstall(install::Target),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -44,6 +49,8 @@ impl Command {
             Self::Load(args) => load::run(args),
             Self::Add(args) => rules::add(args),
             Self::Remove(args) => rules::remove(args),
+            Self::Install(args) => install::install(args),
+            Self::Uninstall(args) => install::uninstall(args),
             Self::Completions(args) => completions::run(args),
         }
     }

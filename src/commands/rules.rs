@@ -40,14 +40,8 @@ pub fn add(args: Args) -> anyhow::Result<Outcome> {
     let places = Places::discover(args.project.as_deref())?;
     let advice = format!("Add this by hand:\n{}", edit::rules_snippet(args.verdict, &args.rules));
     let (present, added) = args.change(&places, &advice, |file| {
-        let text = edit::add_rules(&file.text, args.verdict, &args.rules)?;
-        // A rule in a dropped file would only seem to hold.
-        file.flaw.as_ref().map_or(Ok(text), |flaw| {
-            Err(edit::EditError {
-                line: flaw.line,
-                cause: format!("{}, so Claude Code ignores the whole file", flaw.cause),
-            })
-        })
+        file.ensure_sound()?;
+        edit::add_rules(&file.text, args.verdict, &args.rules)
     })?;
     args.report(&places, ("added", "Added to", &added), ("Already in", &present))?;
     warn_of_stricter_lists(&args, &places);

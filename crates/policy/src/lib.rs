@@ -8,12 +8,14 @@
 mod defect;
 pub mod edit;
 mod index;
+pub mod install;
 mod json;
 mod pattern;
 mod places;
 pub mod platform;
 mod policy;
 mod query;
+pub mod regex;
 mod rule;
 pub mod secrets;
 pub mod servers;

@@ -64,7 +64,7 @@ pub fn remove_entries(
 }
 
 /// The entries of a list; none if it is not there.
-pub(crate) fn entries(text: &str, keys: &[&str]) -> Result<Vec<Value>, EditError> {
+pub fn entries(text: &str, keys: &[&str]) -> Result<Vec<Value>, EditError> {
     at(text, keys, |place| {
         place.expect_list(keys)?;
         Ok(json::elements(place.node).iter().cloned().map(Value::from).collect())

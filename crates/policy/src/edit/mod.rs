@@ -8,5 +8,5 @@ mod layout;
 mod rules;
 
 pub use self::file::{WriteError, update};
-pub use self::json::{EditError, append, remove_entries, remove_key, set_key};
+pub use self::json::{EditError, append, entries, remove_entries, remove_key, set_key};
 pub use self::rules::{add_rules, remove_rules, rules_snippet};

@@ -11,7 +11,9 @@ use std::sync::Arc;
 use jsonc_parser::ast::Value;
 
 pub use self::keys::{Hook, Keys, Sandbox};
+use crate::edit::EditError;
 use crate::json::{self, Document};
+use crate::regex::{self, RegexBlock};
 use crate::text::{Lines, line_at, read_bytes};
 use crate::{Dormancy, Rule, Scope, Source, Verdict};
 
@@ -28,6 +30,7 @@ pub struct SettingsFile {
     pub rules: Vec<Rule>,
     /// As written, even if the file is dropped.
     pub keys: Keys,
+    pub regex: RegexBlock,
 }
 
 /// What makes the host discard a file.
@@ -87,9 +90,10 @@ impl SettingsFile {
         let source = Arc::new(source);
         let document = Document::parse(&text);
         let (flaw, refused_keys) = find_flaw(&document, &text, source.scope);
-        let (mut rules, mut keys) = (Vec::new(), Keys::default());
+        let (mut rules, mut keys, mut regex) = (Vec::new(), Keys::default(), RegexBlock::default());
         if let Some(root) = &document.root {
             rules = read_rules(root, &document, &text, &source);
+            regex = regex::read(root, &document, &text, &source);
             keys = Keys::read(root, &refused_keys, &document, &text);
         }
         let drops_rules = flaw.as_ref().is_some_and(|flaw| flaw.kind != FlawKind::ManagedValue);
@@ -98,7 +102,7 @@ impl SettingsFile {
                 rule.dormant.get_or_insert(Dormancy::DroppedFile);
             }
         }
-        Self { source, flaw, rules, keys, text }
+        Self { source, flaw, rules, keys, regex, text }
     }
 
     pub fn scope(&self) -> Scope {
@@ -116,6 +120,12 @@ impl SettingsFile {
 
     pub fn is_unreadable(&self) -> bool {
         self.flaw.as_ref().is_some_and(|flaw| flaw.kind == FlawKind::Unreadable)
+    }
+
+    /// Refuses a file in which a new rule or hook would only seem to hold.
+    pub fn ensure_sound(&self) -> Result<(), EditError> {
+        let Some(flaw) = &self.flaw else { return Ok(()) };
+        Err(EditError { line: flaw.line, cause: format!("{}, so Claude Code ignores the file", flaw.cause) })
     }
 
     /// The whole content, for the keys that [`Keys`] lacks. Parsed anew on each call.
