@@ -1,3 +1,20 @@
 //! Decides a tool call: as Claude Code does, and as the rules' author meant.
+//!
+//! A decision is a function of a [`Session`] and a [`Call`]. It sees the file system only through the
+//! session's [`Disk`], and changes nothing.
 
 #![forbid(unsafe_code)]
+
+mod call;
+mod decision;
+mod disk;
+pub mod paths;
+mod session;
+
+pub use call::Call;
+pub use decision::{Decision, Open, Reason, Remedy, Step};
+pub use disk::{CachedDisk, Disk, FileKind, MemoryDisk, RealDisk};
+pub use session::Session;
+
+/// The release of Claude Code that the host model was measured against.
+pub const HOST_VERSION: &str = include_str!("../host-version").trim_ascii();

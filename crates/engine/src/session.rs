@@ -1,0 +1,67 @@
+//! Everything besides the call that a decision depends on.
+
+use std::path::{Path, PathBuf};
+
+use sayso_policy::{Mode, Places, Policy};
+
+use crate::{Disk, paths};
+
+/// Make one and decide many calls with it: [`Session::new`] looks at the disk.
+#[derive(Clone)]
+pub struct Session<'a> {
+    pub policy: &'a Policy,
+    pub places: &'a Places,
+    pub disk: &'a dyn Disk,
+    pub mode: Mode,
+    /// Where the shell stands, with links resolved. Change it with [`Session::in_folder`].
+    pub cwd: PathBuf,
+    /// Each as written and, where that differs, with its links resolved.
+    working_directories: Vec<PathBuf>,
+}
+
+impl<'a> Session<'a> {
+    /// In the project's folder, and in the mode that the settings start in.
+    pub fn new(policy: &'a Policy, disk: &'a dyn Disk) -> Self {
+        let places = policy.places();
+        let mut working_directories = vec![places.project.clone()];
+        for folder in policy.additional_directories() {
+            working_directories.push(folder.clone());
+            working_directories
+                .extend(paths::resolve(disk, Path::new("/"), folder).filter(|real| real != folder));
+        }
+        let session = Self {
+            policy,
+            places,
+            disk,
+            mode: Mode::Default,
+            cwd: places.project.clone(),
+            working_directories,
+        };
+        session.in_mode(policy.default_mode().unwrap_or_default())
+    }
+
+    /// A mode that the settings disable becomes the default one, as in the host.
+    pub fn in_mode(self, mode: Mode) -> Self {
+        Self { mode: if self.policy.disables(mode) { Mode::Default } else { mode }, ..self }
+    }
+
+    pub fn in_folder(self, folder: &Path) -> Self {
+        let cwd = self.resolve(folder).unwrap_or_else(|| paths::normalize(&self.cwd, folder));
+        Self { cwd, ..self }
+    }
+
+    /// See [`paths::resolve`]. A relative path starts where the shell stands.
+    pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        paths::resolve(self.disk, &self.cwd, path)
+    }
+
+    /// The project's folder first, then `additionalDirectories`.
+    pub fn working_directories(&self) -> &[PathBuf] {
+        &self.working_directories
+    }
+
+    /// By the text of an absolute, normalized path. Ask about the resolved path, too.
+    pub fn is_in_working_directory(&self, path: &Path) -> bool {
+        self.working_directories.iter().any(|folder| path.starts_with(folder))
+    }
+}
