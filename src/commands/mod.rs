@@ -3,6 +3,7 @@
 mod completions;
 mod install;
 mod load;
+mod mcp;
 mod rules;
 mod sources;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Install(install::Args),
     /// Take the guard out of the settings
     Uninstall(install::Target),
+    /// Propose one rule for each tool of your MCP servers, and check them for drift
+    Mcp(mcp::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -51,6 +54,7 @@ impl Command {
             Self::Remove(args) => rules::remove(args),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
+            Self::Mcp(args) => mcp::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -21,8 +21,7 @@ pub struct Args {
     #[arg(value_name = "RULE", required = true)]
     rules: Vec<String>,
     /// Whose settings to change
-    #[arg(long, default_value = "project",
-        value_parser = PossibleValuesParser::new(["project", "local", "user"]).try_map(|scope| scope.parse::<Scope>()))]
+    #[arg(long, default_value = "project", value_parser = writable_scope())]
     scope: Scope,
     /// The folder in which Claude Code starts [default: the current one]
     #[arg(long, value_name = "DIR")]
@@ -136,4 +135,8 @@ fn warn_of_stricter_lists(args: &Args, places: &Places) {
             rule.text, rule.verdict
         ));
     }
+}
+
+pub fn writable_scope() -> impl TypedValueParser<Value = Scope> {
+    PossibleValuesParser::new(["project", "local", "user"]).try_map(|scope| scope.parse::<Scope>())
 }

@@ -1,5 +1,6 @@
 //! What every command's output shares: streams, styles, and text that stays text.
 
+pub mod mcp;
 pub mod policy;
 
 use std::fmt::{self, Display, Write as _};

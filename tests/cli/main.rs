@@ -1,4 +1,6 @@
 //! The binary, run as a user runs it. One module per command; one test program, so it links once.
 
 mod completions;
+mod mcp;
+mod processes;
 mod scratch;

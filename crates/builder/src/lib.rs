@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod mcp;
 mod proposal;
 
 pub use proposal::{Origin, Proposal, Proposed};
