@@ -48,6 +48,8 @@ pub struct Walk {
     pub include_overrides: bool,
     /// Files and folders that are left out. A glob that ends in `/` matches only folders.
     pub exclude: Vec<String>,
+    /// Names of files that are left out. A folder of such a name is still entered.
+    pub exclude_files: Vec<String>,
     /// 1 is the folder's own entries.
     pub max_depth: Option<usize>,
     /// The words that would leave a file out, with `{}` for its name: `--exclude={}`.

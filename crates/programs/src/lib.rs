@@ -1,11 +1,25 @@
 //! What one shell command does, from a catalog of programs.
+//!
+//! [`Catalog::describe`] sorts a command's words (`scan`), gives each its role (`reading`), and
+//! leaves small languages such as sed's to `readers`. The knowledge itself is in `catalog/*.toml`.
 
 #![forbid(unsafe_code)]
 
+mod catalog;
 mod class;
 mod effect;
+mod extensions;
+mod generic;
 mod invocation;
+mod readers;
+mod reading;
+mod scan;
+mod schema;
+mod words;
 
+pub use catalog::Catalog;
 pub use class::Class;
 pub use effect::{Access, Code, Effect, Feed, Language, Run, Source, Walk};
+pub use extensions::{Extension, ExtensionKind};
 pub use invocation::{Invocation, Listing, Opt, Output};
+pub use schema::EntryError;

@@ -1,0 +1,64 @@
+//! Filters of jq and yq. They can't write, but they can print the environment and load files.
+
+use sayso_shell::Arg;
+
+use crate::reading::Reading;
+use crate::words;
+
+const ENVIRONMENT: [&str; 4] = ["env", "ENV", "strenv", "envsubst"];
+/// They read files or evaluate text. Most are yq's, as are all that start with `load` or `xml_load`.
+const REACHING: [&str; 8] =
+    ["import", "include", "modulemeta", "get_search_list", "eval", "system", "strload", "str_load"];
+
+pub fn read_filter(reading: &mut Reading, filter: &Arg) {
+    let text = words::sample_text(filter);
+    let is_yq = reading.out.program == "yq";
+    let Some(names) = text.as_deref().and_then(names) else {
+        return reading.give_up();
+    };
+    // yq's reader needs no break after a word: it finds `env` in `lengthenv(X)`.
+    let is = |name: &str, word: &str| if is_yq { name.contains(word) } else { name == word };
+    for name in names {
+        reading.out.prints_secrets |= ENVIRONMENT.iter().any(|word| is(name, word));
+        if REACHING.iter().any(|word| is(name, word)) || is_yq && name.contains("load") {
+            reading.give_up();
+        }
+    }
+}
+
+/// The names of functions and variables, outside strings and other than `.field`.
+fn names(filter: &str) -> Option<Vec<&str>> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut names = Vec::new();
+    // For each open parenthesis, whether it is a string's `\(`.
+    let mut open = Vec::new();
+    let mut in_string = false;
+    let mut characters = filter.char_indices().peekable();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '"' => in_string = !in_string,
+            '\\' if in_string => {
+                in_string = characters.next()?.1 != '(';
+                open.extend((!in_string).then_some(true));
+            }
+            _ if in_string => {}
+            // Versions differ on where a comment ends, so its words count, and a quote in it is refused.
+            '#' if filter[at..].lines().next()?.contains(['"', '(', ')', '\\', '\r']) => return None,
+            '(' => open.push(false),
+            ')' => in_string = open.pop()?,
+            _ if character.is_ascii_alphabetic() || character == '_' => {
+                while characters.next_if(|&(_, next)| is_name(next)).is_some() {}
+                let end = characters.peek().map_or(filter.len(), |&(end, _)| end);
+                let before = filter[..at].strip_suffix('.');
+                // After `..` or `1.` the dot does not start a field.
+                let is_field = before.is_some_and(|before| {
+                    !before.ends_with('.')
+                        && !words::is_number(before.rsplit(|c| !is_name(c)).next().unwrap_or_default())
+                });
+                names.extend((!is_field).then_some(&filter[at..end]));
+            }
+            _ => {}
+        }
+    }
+    (!in_string).then_some(names)
+}

@@ -1,0 +1,37 @@
+//! What data can't say: programs whose arguments are a language of their own.
+//!
+//! A reader runs once the entry's traits and options are applied. It calls
+//! [`Reading::assign_operands`] itself, and may change anything before or after.
+
+mod archives;
+mod awk;
+mod builtins;
+mod feeders;
+mod find;
+mod jq;
+mod sed;
+mod wrappers;
+
+pub use awk::read_program as awk;
+pub use jq::read_filter as jq;
+
+use crate::reading::Reading;
+
+pub fn run(name: &str, reading: &mut Reading) {
+    match name {
+        "env" => wrappers::env(reading),
+        "fd" => feeders::fd(reading),
+        "find" => find::read(reading),
+        "parallel" => feeders::parallel(reading),
+        "printf" => builtins::printf(reading),
+        "sed" => sed::read(reading),
+        "ssh" => wrappers::ssh(reading),
+        "tar" => archives::tar(reading),
+        "test" => builtins::test(reading),
+        "xargs" => feeders::xargs(reading),
+        _ => {
+            reading.assign_operands();
+            reading.give_up();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Wrappers whose options hold a command in a syntax of their own.
+
+use sayso_shell::Arg;
+
+use crate::reading::Reading;
+use crate::{Class, Run, words};
+
+/// The settings of ssh whose value is run on this machine.
+const SSH_COMMANDS: [&str; 3] = ["proxycommand", "localcommand", "knownhostscommand"];
+
+/// `env -S` splits its value into words, which `env` then reads as if they were written out.
+pub fn env(reading: &mut Reading) {
+    let Some(line) = reading.out.values("--split-string").next().cloned() else {
+        return reading.assign_operands();
+    };
+    let split = line.literal().and_then(|text| shlex::split(&text.replace("\\_", " ")));
+    if split.is_none() || line.prefix().contains(['$', '\\', '#']) {
+        reading.doubt();
+    }
+    let split = split.map_or_else(
+        || vec![Arg::unknown(sayso_shell::Shape::Text, true)],
+        |split| split.into_iter().map(Arg::Literal).collect(),
+    );
+    let argv = [vec!["env".into()], split, reading.out.operands.clone()].concat();
+    reading.run(Run { argv, ..Run::default() });
+}
+
+pub fn ssh(reading: &mut Reading) {
+    for setting in reading.out.values("-o").cloned().collect::<Vec<_>>() {
+        let text = setting.prefix().trim_start();
+        let Some((name, value)) = text.split_once(['=', ' ', '\t']) else {
+            reading.out.understood &= !words::is_free_text(&setting);
+            continue;
+        };
+        let name = name.to_ascii_lowercase();
+        if SSH_COMMANDS.contains(&name.as_str()) {
+            let value = value.trim_start_matches(['=', ' ', '\t']);
+            reading.shell_code(setting.after(setting.prefix().len() - value.len()));
+        } else if name.ends_with("provider") || name == "include" {
+            reading.raise(Class::RunsAnything);
+        }
+    }
+    reading.assign_operands();
+}
