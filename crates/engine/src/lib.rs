@@ -8,6 +8,7 @@
 mod call;
 mod decision;
 mod disk;
+pub mod host;
 pub mod paths;
 mod session;
 

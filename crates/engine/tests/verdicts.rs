@@ -1,0 +1,130 @@
+//! Replays verdicts recorded from the real Claude Code. `VERDICTS` names other files or folders to replay.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use sayso_engine::{Call, MemoryDisk, Remedy, Session, host};
+use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+struct Scenario {
+    name: String,
+    #[serde(default)]
+    mode: Mode,
+    #[serde(default)]
+    settings: BTreeMap<Scope, Value>,
+    #[serde(default)]
+    files: BTreeMap<String, Value>,
+    #[serde(default)]
+    links: BTreeMap<String, String>,
+    calls: Vec<Recorded>,
+}
+
+#[derive(Deserialize)]
+struct Recorded {
+    #[serde(flatten)]
+    call: Call,
+    verdict: Option<String>,
+    if_hook_allows: Option<String>,
+    #[serde(default)]
+    why: String,
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+impl Scenario {
+    fn with_session(&self, run: impl FnOnce(&Session)) {
+        let places = Places::new("/home/dev", "/home/dev/project");
+        let mut disk = MemoryDisk::default();
+        disk.add_directory(&places.project);
+        for (name, content) in &self.files {
+            disk.add_file(places.project.join(name), &text_of(content));
+        }
+        for (name, target) in &self.links {
+            disk.add_link(places.project.join(name), target);
+        }
+        let files = self
+            .settings
+            .iter()
+            .map(|(&scope, it)| SettingsFile::parse(scope, places.file(scope), text_of(it)));
+        let policy = Policy::from_files(&places, files);
+        run(&Session::new(&policy, &disk).in_mode(self.mode));
+    }
+}
+
+fn scenarios(path: &Path) -> Vec<Scenario> {
+    if path.is_dir() {
+        return fs::read_dir(path).unwrap().flat_map(|entry| scenarios(&entry.unwrap().path())).collect();
+    }
+    fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn recorded() -> Vec<Scenario> {
+    let own = || vec![PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/verdicts"))];
+    let paths = env::var_os("VERDICTS").map_or_else(own, |paths| env::split_paths(&paths).collect());
+    paths.iter().flat_map(|path| scenarios(path)).collect()
+}
+
+#[test]
+fn the_model_gives_each_recorded_verdict() {
+    let (mut calls, mut misses) = (0, 0);
+    for scenario in recorded() {
+        scenario.with_session(|session| {
+            for Recorded { call, verdict, if_hook_allows, why } in &scenario.calls {
+                let plain = (verdict, host::decide(session, call));
+                for (wanted, decision) in
+                    [plain, (if_hook_allows, host::decide_if_hook_allows(session, call))]
+                {
+                    let Some(wanted) = wanted.as_ref().and_then(|it| it.parse::<Verdict>().ok()) else {
+                        continue;
+                    };
+                    calls += 1;
+                    if decision.verdict != wanted {
+                        misses += 1;
+                        let (name, step) = (&scenario.name, decision.deciding_step().unwrap());
+                        println!(
+                            "{name}: {:?}: {wanted} ({why}), not {} ({})",
+                            call.to_string(),
+                            step.verdict,
+                            step.why()
+                        );
+                    }
+                }
+            }
+        });
+    }
+    println!("{} of {calls} agree", calls - misses);
+    assert!(calls > 0 && misses == 0);
+}
+
+#[test]
+fn adding_the_remedies_ends_the_prompt() {
+    let mut remedied = 0;
+    for scenario in recorded().iter().filter(|scenario| scenario.name.starts_with("syntax")) {
+        scenario.with_session(|session| {
+            for Recorded { call, .. } in &scenario.calls {
+                let decision = host::explain(session, call);
+                let prompts = decision.steps.iter().filter(|step| step.verdict == Verdict::Ask);
+                let rules = prompts.map(|step| match &step.remedy {
+                    Some(Remedy::Allow(rules)) => Some(rules),
+                    _ => None,
+                });
+                let Some(rules) = rules.collect::<Option<Vec<_>>>().filter(|rules| !rules.is_empty()) else {
+                    continue;
+                };
+                let added =
+                    SettingsFile::from_rules(rules.into_iter().flatten().map(|rule| (Verdict::Allow, rule)));
+                let policy = session.policy.with_file(added);
+                let after = host::decide(&Session::new(&policy, session.disk).in_mode(session.mode), call);
+                assert_eq!(after.verdict, Verdict::Allow, "{}: {call}", scenario.name);
+                remedied += 1;
+            }
+        });
+    }
+    assert!(remedied > 20);
+}
