@@ -4,6 +4,7 @@ mod completions;
 mod install;
 mod load;
 mod mcp;
+mod merge;
 mod rules;
 mod sources;
 
@@ -25,6 +26,8 @@ pub enum Command {
     Add(rules::Args),
     /// Remove rules from a settings file, keeping every other byte
     Remove(rules::Args),
+    /// Join files of rules into one set, and report what is at odds
+    Merge(merge::Args),
     /// Make Claude Code run the guard before every tool call
     Install(install::Args),
     /// Take the guard out of the settings
@@ -55,6 +58,7 @@ impl Command {
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Merge(args) => merge::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,6 +1,7 @@
 //! What every command's output shares: streams, styles, and text that stays text.
 
 pub mod mcp;
+pub mod merge;
 pub mod policy;
 
 use std::fmt::{self, Display, Write as _};

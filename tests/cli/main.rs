@@ -2,5 +2,6 @@
 
 mod completions;
 mod mcp;
+mod merge;
 mod processes;
 mod scratch;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod mcp;
+pub mod merge;
 mod proposal;
 
 pub use proposal::{Origin, Proposal, Proposed};
