@@ -1,6 +1,7 @@
 //! The `sayso` binary: arguments, one file per command, and rendering.
 
 mod commands;
+mod hook;
 mod output;
 
 use std::io::ErrorKind;
@@ -11,7 +12,9 @@ use clap::Parser;
 use crate::commands::{Cli, Outcome};
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    // The hook runs before every tool call, and building the whole command line's parser would double its time.
+    let is_plain_hook = std::env::args_os().skip(1).eq(["hook"]);
+    match if is_plain_hook { Ok(hook::run(hook::Args::default())) } else { Cli::parse().command.run() } {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),
         Ok(Outcome::BadInput) => ExitCode::from(2),

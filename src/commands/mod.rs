@@ -28,6 +28,8 @@ pub enum Command {
     Remove(rules::Args),
     /// Join files of rules into one set, and report what is at odds
     Merge(merge::Args),
+    /// The guard: answer one hook event from standard input
+    Hook(crate::hook::Args),
     /// Make Claude Code run the guard before every tool call
     Install(install::Args),
     /// Take the guard out of the settings
@@ -55,6 +57,7 @@ impl Command {
             Self::Load(args) => load::run(args),
             Self::Add(args) => rules::add(args),
             Self::Remove(args) => rules::remove(args),
+            Self::Hook(args) => Ok(crate::hook::run(args)),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
             Self::Mcp(args) => mcp::run(args),

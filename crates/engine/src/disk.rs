@@ -24,6 +24,10 @@ pub trait Disk: Sync {
     fn read_link(&self, path: &Path) -> Option<PathBuf>;
     /// The entries in order of name, or `None` if there are more than `limit`.
     fn read_dir(&self, path: &Path, limit: usize) -> Option<Vec<(OsString, FileKind)>>;
+    /// Whether a folder can be opened, to tell one that is closed from one that is too large.
+    fn can_list(&self, path: &Path) -> bool {
+        self.read_dir(path, usize::MAX).is_some()
+    }
     /// A regular file's text, or `None` if it has more than `limit` bytes.
     fn read(&self, path: &Path, limit: u64) -> Option<String>;
 }
@@ -43,6 +47,10 @@ impl From<fs::FileType> for FileKind {
 }
 
 impl Disk for RealDisk {
+    fn can_list(&self, path: &Path) -> bool {
+        fs::read_dir(path).is_ok()
+    }
+
     fn kind(&self, path: &Path) -> Option<FileKind> {
         Some(fs::symlink_metadata(path).ok()?.file_type().into())
     }

@@ -8,6 +8,7 @@
 mod call;
 mod decision;
 mod disk;
+pub mod guard;
 pub mod host;
 pub mod paths;
 mod session;
@@ -15,6 +16,7 @@ mod session;
 pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
 pub use disk::{CachedDisk, Disk, FileKind, MemoryDisk, RealDisk};
+pub use guard::decide_guarded;
 pub use session::Session;
 
 /// The release of Claude Code that the host model was measured against.

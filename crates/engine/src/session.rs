@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::{Mode, Places, Policy};
 
-use crate::{Disk, paths};
+use crate::{Disk, guard, paths};
+
+static BUILTIN_GUARD: guard::Config = guard::Config::builtin();
 
 /// Make one and decide many calls with it: [`Session::new`] looks at the disk.
 #[derive(Clone)]
@@ -13,6 +15,8 @@ pub struct Session<'a> {
     pub places: &'a Places,
     pub disk: &'a dyn Disk,
     pub mode: Mode,
+    /// The user's additions to the guard. The host model takes no notice of them.
+    pub guard: &'a guard::Config,
     /// Where the shell stands, with links resolved. Change it with [`Session::in_folder`].
     pub cwd: PathBuf,
     /// Each as written and, where that differs, with its links resolved.
@@ -34,6 +38,7 @@ impl<'a> Session<'a> {
             places,
             disk,
             mode: Mode::Default,
+            guard: &BUILTIN_GUARD,
             cwd: places.project.clone(),
             working_directories,
         };
@@ -43,6 +48,10 @@ impl<'a> Session<'a> {
     /// A mode that the settings disable becomes the default one, as in the host.
     pub fn in_mode(self, mode: Mode) -> Self {
         Self { mode: if self.policy.disables(mode) { Mode::Default } else { mode }, ..self }
+    }
+
+    pub fn with_guard(self, guard: &'a guard::Config) -> Self {
+        Self { guard, ..self }
     }
 
     pub fn in_folder(self, folder: &Path) -> Self {

@@ -79,3 +79,31 @@ pub(crate) fn create_like(path: &Path, model: Option<&Metadata>) -> io::Result<F
     file.set_permissions(model.permissions())?;
     Ok(file)
 }
+
+/// Opens a file to add to its end. A new one can be read by its owner alone.
+pub fn append_privately(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.mode(0o600).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
+    }
+    options.create(true).append(true).open(path)
+}
+
+/// The words that a running process was started with.
+#[cfg(target_os = "linux")]
+pub fn command_line(process: u32) -> Option<Vec<String>> {
+    let bytes = std::fs::read(format!("/proc/{process}/cmdline")).ok().filter(|bytes| !bytes.is_empty())?;
+    Some(String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn command_line(process: u32) -> Option<Vec<String>> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+    let (id, mut system) = (Pid::from_u32(process), System::new());
+    let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+    let words = Some(system.process(id)?.cmd()).filter(|words| !words.is_empty())?;
+    Some(words.iter().map(|word| word.to_string_lossy().into_owned()).collect())
+}

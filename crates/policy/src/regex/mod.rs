@@ -6,14 +6,14 @@ mod matcher;
 mod outline;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jsonc_parser::ast::Value;
 
 pub use self::matcher::{Match, Regex};
 use crate::json::{self, Document};
 use crate::text::Lines;
-use crate::{Dormancy, Policy, Source, Verdict, did_you_mean};
+use crate::{Dormancy, Pattern, Policy, Rule, Source, Specifier, Verdict, did_you_mean};
 
 pub const KEY: &str = "regexPermissions";
 const BLOCK_KEYS: [&str; 6] =
@@ -69,6 +69,7 @@ pub struct RegexRule {
     /// For a name that is more than plain alternatives.
     tool_regex: Option<Regex>,
     dormant: Option<Dormancy>,
+    as_rule: OnceLock<Box<Rule>>,
 }
 
 impl RegexRule {
@@ -88,10 +89,26 @@ impl RegexRule {
             source: source.clone(),
             line: 0,
             span: 0..0,
+            as_rule: OnceLock::new(),
             tool_regex: (!is_plain).then(|| Regex::new(&format!("^(?:{tool})$"), "")),
             dormant: (open.is_some() && content.is_empty() && !verdict.restricts())
                 .then_some(Dormancy::Malformed),
         }
+    }
+
+    /// In the form in which a decision names a rule. Its pattern matches nothing.
+    pub fn as_rule(&self) -> &Rule {
+        self.as_rule.get_or_init(|| {
+            Box::new(Rule {
+                text: self.text.clone(),
+                verdict: self.verdict,
+                pattern: Pattern { tool: self.tool.clone(), content: None, specifier: Specifier::Name },
+                source: self.source.clone(),
+                line: self.line,
+                span: self.span.clone(),
+                dormant: self.dormant,
+            })
+        })
     }
 
     pub fn matches_tool(&self, tool: &str) -> Match {

@@ -1,0 +1,344 @@
+//! Control flow: lists, pipelines, branches and loops.
+
+use std::rc::Rc;
+
+use sayso_shell::{Arg, CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
+
+use super::interpreter::{Frame, Function, Interpreter};
+use super::state::{List, State};
+use super::value::{Stream, Value, single, splits};
+use super::{DoubtKind, Site, output};
+
+/// Rounds of a loop that are followed with exact values, before what still changes is given up on.
+const EXACT_ROUNDS: usize = 2;
+const MAX_ROUNDS: usize = 12;
+
+/// How a command ended. The interpreter's own state is that after success.
+#[derive(Default)]
+pub struct Done {
+    /// The state after failure, where that differs.
+    pub failed: Option<State>,
+    pub output: Stream,
+}
+
+impl From<Stream> for Done {
+    fn from(output: Stream) -> Self {
+        Self { failed: None, output }
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    /// Goes on whether the command succeeded or not.
+    pub fn settle(&mut self, done: Done) -> Stream {
+        if let Some(failed) = &done.failed {
+            self.join(failed);
+        }
+        done.output
+    }
+
+    fn state_after_failure(&self, done: &mut Done) -> State {
+        done.failed.take().unwrap_or_else(|| self.state.clone())
+    }
+
+    /// Follows each way from the present state, and joins where they end.
+    pub fn either<T>(
+        &mut self,
+        ways: impl IntoIterator<Item = T>,
+        mut follow: impl FnMut(&mut Self, T) -> Done,
+    ) -> Done {
+        let start = self.state.clone();
+        let mut ways = ways.into_iter();
+        let Some(first) = ways.next() else { return Done::default() };
+        let mut all = follow(self, first);
+        for way in ways {
+            let failed = self.state_after_failure(&mut all);
+            let succeeded = std::mem::replace(&mut self.state, start.clone());
+            let mut done = follow(self, way);
+            all.failed = Some(self.joined(failed, &self.state_after_failure(&mut done)));
+            all.output = output::either(all.output, &done.output);
+            self.join(&succeeded);
+        }
+        all
+    }
+
+    pub fn script(&mut self, script: &Script<'a>) -> Done {
+        let mut last = Done::default();
+        let ends_chain = |item: &Item| matches!(item.then, Connector::Sequence | Connector::Background);
+        for chain in script.items.split_inclusive(ends_chain) {
+            let earlier = self.settle(last);
+            last = if chain.last().is_some_and(|item| item.then == Connector::Background) {
+                self.in_subshell(|this| output::unshaped(&this.chain(chain).output)).into()
+            } else {
+                self.chain(chain)
+            };
+            last.output = output::sequence(earlier, last.output);
+        }
+        last
+    }
+
+    fn chain(&mut self, chain: &[Item<'a>]) -> Done {
+        let mut done = self.pipeline(&chain[0].pipeline);
+        for pair in chain.windows(2) {
+            let failed = self.state_after_failure(&mut done);
+            let follow = |this: &mut Self| this.pipeline(&pair[1].pipeline);
+            if pair[0].then == Connector::And {
+                let mut next = self.conditionally(follow);
+                done.failed = Some(self.joined(failed, &self.state_after_failure(&mut next)));
+                done.output = output::sequence(done.output, next.output);
+            } else {
+                let succeeded = std::mem::replace(&mut self.state, failed);
+                let mut next = self.conditionally(follow);
+                done.failed = Some(self.state_after_failure(&mut next));
+                done.output = output::fallback(done.output, &next.output);
+                self.join(&succeeded);
+            }
+        }
+        done
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline<'a>) -> Done {
+        let mut done = match pipeline.commands.as_slice() {
+            [] => Done::default(),
+            [only] => self.command(only),
+            [first, middle @ .., last] => {
+                let merges_errors = pipeline.text.contains("|&");
+                let mut stream = self.in_subshell(|this| this.command(first).output);
+                for command in middle {
+                    stream =
+                        self.in_subshell(|this| this.with_input(stream, |this| this.command(command).output));
+                }
+                if merges_errors {
+                    stream = output::unshaped(&stream);
+                }
+                // zsh runs the last command in the shell itself, bash in a subshell.
+                let before = self.state.clone();
+                let done = self.with_input(stream, |this| this.command(last));
+                let output = self.settle(done);
+                self.join(&before);
+                output.into()
+            }
+        };
+        if pipeline.negated
+            && let Some(failed) = &mut done.failed
+        {
+            std::mem::swap(failed, &mut self.state);
+        }
+        done
+    }
+
+    pub fn command(&mut self, command: &Command<'a>) -> Done {
+        let outer = std::mem::replace(&mut self.part, command.text.clone());
+        let done = self.descend(|this| {
+            let folders = Rc::clone(&this.state.folders);
+            this.either(folders.iter(), |this, folder| {
+                if folders.len() > 1 {
+                    this.state.folders = Rc::new([folder.clone()]);
+                }
+                this.redirected(&command.redirects, |this| this.construct(&command.kind))
+            })
+        });
+        self.part = outer;
+        done
+    }
+
+    fn construct(&mut self, kind: &CommandKind<'a>) -> Done {
+        match kind {
+            CommandKind::Simple { assignments, words } => return self.simple(assignments, words),
+            CommandKind::Subshell(script) => {
+                return self.in_subshell(|this| this.script(script).output).into();
+            }
+            CommandKind::Group(script) => return self.script(script),
+            CommandKind::If { branches, otherwise } => return self.conditional(branches, otherwise.as_ref()),
+            CommandKind::Case { subject, arms } => return self.case(subject, arms),
+            CommandKind::While { until, condition, body } => return self.while_loop(*until, condition, body),
+            CommandKind::For { select, name, words, body } => {
+                if *select {
+                    self.unproven("`select` reads from the terminal");
+                }
+                return self.for_loop(name, words.as_deref(), body);
+            }
+            CommandKind::ArithmeticFor { header, body } => {
+                self.arithmetic(header);
+                return self.repeat(|this| {
+                    let done = this.script(body);
+                    this.arithmetic(header);
+                    done
+                });
+            }
+            CommandKind::Test(words) => self.double_bracket_test(words),
+            CommandKind::Arithmetic(expression) => self.arithmetic(expression),
+            CommandKind::Function { name, body } => self.define(name, body),
+            CommandKind::Coprocess(command) => {
+                self.unproven("a coprocess takes input that can't be followed");
+                self.in_subshell(|this| this.with_input(Value::text().into(), |this| this.command(command)));
+            }
+        }
+        Done::default()
+    }
+
+    fn conditional(&mut self, branches: &[(Script<'a>, Script<'a>)], otherwise: Option<&Script<'a>>) -> Done {
+        let mut ends = Vec::new();
+        let mut tested = Stream::default();
+        let mut printed = Stream::default();
+        for (condition, body) in branches {
+            let mut done = self.script(condition);
+            let failed = self.state_after_failure(&mut done);
+            tested = output::sequence(tested, done.output);
+            let done = self.conditionally(|this| this.script(body));
+            printed = output::either(printed, &self.settle(done));
+            ends.push(std::mem::replace(&mut self.state, failed));
+        }
+        if let Some(body) = otherwise {
+            let done = self.conditionally(|this| this.script(body));
+            printed = output::either(printed, &self.settle(done));
+        }
+        ends.iter().for_each(|end| self.join(end));
+        output::sequence(tested, printed).into()
+    }
+
+    fn case(&mut self, subject: &Word<'a>, arms: &[CaseArm<'a>]) -> Done {
+        let subject = self.value_of(subject);
+        // A script's `case "$1"` picks its task, and the other tasks are not what the call runs.
+        let known = subject.as_literal().filter(|_| self.context.site != Site::Call);
+        let mut start = self.state.clone();
+        let mut end = start.clone();
+        let mut printed = Stream::default();
+        let mut falls_in = false;
+        for arm in arms {
+            self.state = start.clone();
+            let patterns: Vec<_> = arm.patterns.iter().map(|pattern| self.pattern_of(pattern)).collect();
+            start = self.state.clone();
+            let matches = known.and_then(|text| {
+                patterns.iter().try_fold(false, |any, pattern| {
+                    Some(any | sayso_policy::name_matches(pattern.as_ref()?, text))
+                })
+            });
+            if matches == Some(false) && !falls_in {
+                continue;
+            }
+            let follow = |this: &mut Self| this.script(&arm.body);
+            let done = if matches == Some(true) { follow(self) } else { self.conditionally(follow) };
+            let output = self.settle(done);
+            printed = if falls_in { output::unshaped(&output) } else { output::either(printed, &output) };
+            end = self.joined(end, &self.state);
+            falls_in = arm.falls_through;
+            if falls_in {
+                start = self.joined(start, &self.state);
+            } else if matches == Some(true) {
+                break;
+            }
+        }
+        self.state = self.joined(end, &start);
+        printed.into()
+    }
+
+    fn while_loop(&mut self, until: bool, condition: &Script<'a>, body: &Script<'a>) -> Done {
+        let mut left = None;
+        let done = self.repeat(|this| {
+            let mut test = this.script(condition);
+            let mut leaving = this.state_after_failure(&mut test);
+            if until {
+                std::mem::swap(&mut leaving, &mut this.state);
+            }
+            left = Some(leaving);
+            let mut done = this.script(body);
+            done.output = output::sequence(test.output, done.output);
+            done
+        });
+        left.iter().for_each(|state| self.join(state));
+        done
+    }
+
+    fn for_loop(&mut self, name: &str, words: Option<&[Word<'a>]>, body: &Script<'a>) -> Done {
+        let lists = words.map_or_else(|| None, |words| Some(self.lists_of(words)));
+        let lists = lists.unwrap_or_else(|| vec![List::clone(&self.state.arguments)]);
+        self.either(lists, |this, list| {
+            let mut printed = Stream::default();
+            for item in this.condensed(list.items) {
+                let round = |this: &mut Self| {
+                    this.assign(name, Value::from(single(&item)).tainted(&list.taint));
+                    this.script(body)
+                };
+                let output = if splits(&item) { this.repeat(round).output } else { this.round(round) };
+                printed = output::sequence(printed, output);
+            }
+            printed.into()
+        })
+    }
+
+    /// One round of a loop. A `break` counts as a `continue`, with the loop's end as one more way on.
+    fn round(&mut self, body: impl FnOnce(&mut Self) -> Done) -> Stream {
+        self.frames.push(Frame::default());
+        let done = body(self);
+        let output = self.settle(done);
+        match self.frames.pop().and_then(|frame| frame.escaped) {
+            Some(escaped) => {
+                self.join(&escaped);
+                output::unshaped(&output)
+            }
+            None => output,
+        }
+    }
+
+    /// Any number of rounds: they are followed until one more would add nothing.
+    pub fn repeat(&mut self, mut body: impl FnMut(&mut Self) -> Done) -> Done {
+        for number in 1..=MAX_ROUNDS {
+            let (before, was_cut) = (self.state.clone(), self.input.cut);
+            let known = (self.functions.len(), self.aliases.len());
+            let output = self.conditionally(|this| this.round(&mut body));
+            self.state = self.joined(before.clone(), &self.state);
+            let changed = self.state.widen(&before, number > EXACT_ROUNDS);
+            if !changed && was_cut == self.input.cut && known == (self.functions.len(), self.aliases.len()) {
+                return output::repeated(&output).into();
+            }
+        }
+        self.doubt(DoubtKind::HiddenCode, "its loop can't be followed to the end");
+        Stream::from(Value::text()).into()
+    }
+
+    fn define(&mut self, name: &str, body: &Command<'a>) {
+        if !self.functions.iter().any(|known| known.name == name && *known.body == *body) {
+            let (body, site) = (Rc::new(body.clone()), self.context.site);
+            self.spend(self.functions.len());
+            self.functions.push(Function { name: name.into(), body, site, called: false, running: false });
+        }
+        Rc::make_mut(&mut self.state.functions).insert(name.into());
+    }
+
+    pub fn call(&mut self, function: usize, arguments: List) -> Done {
+        if std::mem::replace(&mut self.functions[function].running, true) {
+            self.doubt(DoubtKind::HiddenCode, "a function calls itself");
+            return Stream::from(Value::text()).into();
+        }
+        self.functions[function].called = true;
+        let (body, site) = (Rc::clone(&self.functions[function].body), self.functions[function].site);
+        let outer_arguments = std::mem::replace(&mut self.state.arguments, arguments.into());
+        self.frames.push(Frame { hidden: Some(Vec::new()), ..Frame::default() });
+        let context = super::interpreter::Context { site: site.max(self.context.site), ..self.context };
+        let done = self.under(context, |this| this.command(&body));
+        let mut output = self.settle(done);
+        let frame = self.frames.pop().unwrap_or_default();
+        if let Some(escaped) = &frame.escaped {
+            self.join(escaped);
+            output = output::unshaped(&output);
+        }
+        for (name, mut variable) in frame.hidden.into_iter().flatten().rev() {
+            // The `local` may have been on a way that was not taken.
+            variable.value.add(&self.variable(&name).value);
+            self.store(&name, variable);
+        }
+        self.state.arguments = outer_arguments;
+        self.functions[function].running = false;
+        output.into()
+    }
+
+    /// A shell calls some functions by itself, such as `chpwd`, and the host may keep one for a later call.
+    pub fn follow_uncalled_functions(&mut self) {
+        while let Some(index) =
+            self.functions.iter().position(|known| !known.called && known.site == Site::Call)
+        {
+            self.unproven(format!("the function {} is defined for later", self.functions[index].name));
+            self.call(index, List { items: vec![Arg::from("argument")], ..List::default() });
+        }
+    }
+}

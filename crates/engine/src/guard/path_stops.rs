@@ -1,0 +1,198 @@
+//! Deny and ask rules for `Read` and `Edit`, held against every path that a command uses.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use sayso_policy::{Access, Rule, Verdict};
+use sayso_programs::{Access as Use, Class, Walk};
+use sayso_shell::{Shape, Unknown};
+
+use super::walk::{self, Budget};
+use super::{Certainty, Site, Stops, Target, Touch};
+use crate::{FileKind, Reason, Session, Step, paths};
+
+const STRICTEST_FIRST: [Verdict; 2] = [Verdict::Deny, Verdict::Ask];
+/// Stands for any name that no rule spells out.
+const ANY_NAME: &str = "\u{1}";
+
+/// A rule that a use of a path runs into.
+struct Hit<'a> {
+    rule: &'a Rule,
+    path: Option<PathBuf>,
+    /// Why the match is not proven, if it is not.
+    doubt: Option<&'static str>,
+    /// The words that would leave the file out.
+    way_on: Option<String>,
+}
+
+pub fn find(stops: &mut Stops) {
+    let (session, analysis) = (stops.session, stops.analysis);
+    let budget = Budget::default();
+    for access in [Access::Read, Access::Edit] {
+        let rules = session.policy.as_meant();
+        let Some(any_rule) = STRICTEST_FIRST
+            .iter()
+            .flat_map(|&verdict| rules.for_tool(verdict, access.tool()))
+            .find(|rule| super::binds_the_shell(rule))
+        else {
+            continue;
+        };
+        let matcher = Matcher { session, access, budget: &budget, any_rule };
+        for touch in
+            analysis.accesses.iter().filter(|touch| uses(stops.analysis, touch, access)).collect::<Vec<_>>()
+        {
+            let Some(hit) = matcher.hit(touch) else { continue };
+            let doubt = hit.doubt.or(match (touch.certainty, touch.site) {
+                (Certainty::Guessed, _) => Some("the command names it, and may use it"),
+                (Certainty::Possible, _) => Some("it may be among the files that the command gets"),
+                (_, Site::ScriptBranch) => Some("a script may use it"),
+                _ => None,
+            });
+            let mut step = Step::by_rule(describe(analysis, touch), hit.rule);
+            step.file = hit.path.map(|path| (access, path));
+            step.verdict = if doubt.is_some() { Verdict::Ask } else { step.verdict };
+            step.reason = match (doubt, hit.way_on) {
+                (None, None) => Reason::Rule,
+                (Some(why), None) => Reason::Other(why.into()),
+                (why, Some(words)) => Reason::Other(
+                    format!("{}; leave it out with {words}", why.unwrap_or("it is in the folder")).into(),
+                ),
+            };
+            stops.add(step, touch.run);
+        }
+    }
+}
+
+pub fn describe(analysis: &super::Analysis, touch: &Touch) -> String {
+    touch.run.map_or_else(|| "a redirect".into(), |run| analysis.runs[run].text())
+}
+
+/// Whether the touch may be the kind of use that rules of `access` are about.
+pub fn uses(analysis: &super::Analysis, touch: &Touch, access: Access) -> bool {
+    let may_change = || touch.run.is_some_and(|run| analysis.runs[run].invocation.class == Class::Unknown);
+    match access {
+        Access::Read => touch.access == Use::Read,
+        Access::Edit => touch.access >= Use::Write || (touch.certainty == Certainty::Guessed && may_change()),
+    }
+}
+
+struct Matcher<'m, 'a> {
+    session: &'m Session<'a>,
+    access: Access,
+    budget: &'m Budget,
+    any_rule: &'a Rule,
+}
+
+impl<'a> Matcher<'_, 'a> {
+    /// Relative patterns hold from the project's folder, wherever the shell has moved, and from there too.
+    fn first(&self, find: impl Fn(Verdict, &Path) -> Option<&'a Rule>) -> Option<&'a Rule> {
+        let (project, cwd) = (&self.session.places.project, &self.session.cwd);
+        let from_either =
+            |verdict| find(verdict, project).or_else(|| (cwd != project).then(|| find(verdict, cwd))?);
+        STRICTEST_FIRST.into_iter().find_map(from_either)
+    }
+
+    fn rule_at(&self, path: &Path) -> Option<&'a Rule> {
+        self.first(|verdict, start| self.session.policy.as_meant().path(verdict, self.access, path, start))
+    }
+
+    fn rule_under(&self, folder: &Path) -> Option<&'a Rule> {
+        self.first(|verdict, start| {
+            self.session.policy.as_meant().path_under(verdict, self.access, folder, start)
+        })
+    }
+
+    fn at(&self, path: &Path) -> Option<Hit<'a>> {
+        Some(Hit { rule: self.rule_at(path)?, path: Some(path.into()), doubt: None, way_on: None })
+    }
+
+    fn hit(&self, touch: &Touch) -> Option<Hit<'a>> {
+        let (written, real) = match &touch.target {
+            Target::Path { written, real } => (written, real),
+            Target::Unknown { word, folder } => return self.unknown(touch, word, folder.as_deref()),
+        };
+        let disk = self.session.disk;
+        if touch.access == Use::Delete && written != real && disk.kind(written) == Some(FileKind::Link) {
+            return self.at(written);
+        }
+        let direct = self.at(written).or_else(|| (written != real).then(|| self.at(real))?);
+        if touch.certainty == Certainty::Guessed {
+            let whole_folder = || Some(Hit { path: Some(real.clone()), ..self.at(&real.join(ANY_NAME))? });
+            return direct.or_else(whole_folder).filter(|_| disk.kind(real).is_some());
+        }
+        let everything = Walk::default();
+        let how = touch.walk.as_deref().or((touch.access == Use::Delete).then_some(&everything));
+        let mut hit = match how {
+            Some(how) if direct.is_none() => self.under(real, how)?,
+            _ => return direct,
+        };
+        if touch.access == Use::Write {
+            hit.doubt = hit.doubt.or(Some("the command may change any file in the folder"));
+        }
+        Some(hit)
+    }
+
+    fn under(&self, root: &Path, how: &Walk) -> Option<Hit<'a>> {
+        let possible = if how.follows_links { self.any_rule } else { self.rule_under(root)? };
+        let mut asked = None;
+        let walked = walk::visit(self.session.disk, self.budget, root, how, &mut |entry| {
+            if entry.kind == FileKind::Directory {
+                let may_hold_one = how.follows_links || self.rule_under(entry.real).is_some();
+                return ControlFlow::Continue(if may_hold_one {
+                    walk::Step::Enter
+                } else {
+                    walk::Step::Skip
+                });
+            }
+            let is_used = entry.is_selected && (entry.kind != FileKind::Link || self.access == Access::Edit);
+            let hit = is_used.then(|| {
+                self.at(entry.real).or_else(|| (entry.path != entry.real).then(|| self.at(entry.path))?)
+            });
+            match hit.flatten() {
+                Some(hit) if hit.rule.verdict == Verdict::Deny => return ControlFlow::Break(hit),
+                hit => asked = asked.take().or(hit),
+            }
+            ControlFlow::Continue(walk::Step::Skip)
+        });
+        let mut hit = match walked {
+            Ok(denied) => denied.or(asked)?,
+            Err(walk::Unfinished) => {
+                let doubt = Some("the folder is too large to search for the files that a rule protects");
+                return Some(Hit { rule: possible, path: Some(root.into()), doubt, way_on: None });
+            }
+        };
+        let name = hit.path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
+        hit.way_on = how.exclude_option.as_ref().zip(name).map(|(words, name)| words.replace("{}", &name));
+        Some(hit)
+    }
+
+    /// A word is tried with a plain name in its unknown place. Where the file's name may be any, every rule counts.
+    fn unknown(&self, touch: &Touch, word: &Unknown, folder: Option<&Path>) -> Option<Hit<'a>> {
+        let (project, home) = (&self.session.places.project, &self.session.places.home);
+        let folder = folder.unwrap_or(project);
+        let sample = |middle: &str| {
+            paths::normalize(folder, Path::new(&format!("{}{middle}{}", word.prefix, word.suffix)))
+        };
+        let mut samples = vec![sample(ANY_NAME), sample("")];
+        if word.shape == Shape::Text && word.prefix.trim_start_matches('/').is_empty() {
+            samples.extend([project, home].map(|start| start.join(word.suffix.trim_start_matches('/'))));
+        }
+        let (start, name_start) = word.prefix.split_at(word.prefix.rfind('/').map_or(0, |slash| slash + 1));
+        let is_any_name = word.shape == Shape::Text
+            && (word.suffix.is_empty() || touch.walk.is_some() && word.suffix == "/")
+            && (name_start.is_empty() || name_start.starts_with('.'))
+            && touch.certainty != Certainty::Guessed
+            && touch.site == Site::Call;
+        let rule = samples.iter().find_map(|path| self.rule_at(path)).or_else(|| match start {
+            _ if !is_any_name => None,
+            "" => Some(self.any_rule),
+            _ => self.rule_under(&paths::normalize(folder, Path::new(start))),
+        })?;
+        Some(Hit {
+            rule,
+            path: None,
+            doubt: Some("a path that can't be read could be one that a rule protects"),
+            way_on: None,
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! The answer to `PreToolUse`.
+
+use sayso_engine::guard::{self, Config};
+use sayso_engine::{RealDisk, Session};
+use sayso_policy::{Policy, Verdict};
+
+use super::{Args, Event, host_flags, log, message};
+use crate::commands::Outcome;
+use crate::output;
+
+/// The rules as the running host has them, and the user's own additions to the guard.
+pub fn load(event: &Event) -> anyhow::Result<(Policy, Result<Config, guard::ConfigError>)> {
+    let places = event.places()?;
+    let (sources, are_flags_known) = host_flags::sources(&places);
+    let config = Config::load(&places).map(|mut config| {
+        config.binary = std::env::current_exe().ok();
+        config.doubts_allow_rules = !are_flags_known;
+        config
+    });
+    Ok((Policy::load(&sources), config))
+}
+
+pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Session<'a> {
+    let session = Session::new(policy, &RealDisk).in_mode(event.mode()).with_guard(config);
+    match &event.cwd {
+        Some(folder) => session.in_folder(folder),
+        None => session,
+    }
+}
+
+pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
+    let call = event.take_call()?;
+    let (policy, config) = load(&event)?;
+    let builtin = Config::builtin();
+    let session = session(&event, &policy, config.as_ref().unwrap_or(&builtin));
+    let weighed = guard::weigh(&session, &call);
+    let answer = match (&weighed, &config) {
+        // A deny still holds beside a broken file; anything milder might not.
+        (_, Err(error)) if !weighed.as_ref().is_ok_and(|decision| decision.verdict == Verdict::Deny) => {
+            anyhow::bail!("{error}")
+        }
+        (Ok(decision), _) => Some((decision.verdict, message::of_decision(&session, &call, decision))),
+        (Err(_), _) => {
+            guard::suggest(&session, &call).map(|found| (Verdict::Ask, message::of_suggestion(&found)))
+        }
+    };
+    if std::env::var_os("REGEX_PERMISSIONS_DEBUG").is_some_and(|value| value == "1") {
+        output::remark(message::trace(&session, &call, &weighed));
+    }
+    let default_log = || args.observe.then(|| session.places.state_dir.join("observed.jsonl"));
+    if let Some(path) = args.log.clone().or_else(default_log) {
+        // A log that can't be written must not cost the answer.
+        let written = log::append(&path, &session, &call, &weighed, args.observe);
+        written.unwrap_or_else(|error| output::warning(format_args!("{}: {error}", path.display())));
+    }
+    let outcome = answer.filter(|_| !args.observe).map_or(Outcome::Fine, |(verdict, reason)| {
+        let mut reply = super::decision(verdict, &reason);
+        if let Some(warning) =
+            weighed.as_ref().ok().and_then(|decision| message::dropped_file(&policy, decision))
+        {
+            reply["systemMessage"] = warning.into();
+        }
+        super::reply(&reply)
+    });
+    // The process ends here, and freeing each rule first would only delay that.
+    drop(weighed);
+    std::mem::forget(policy);
+    Ok(outcome)
+}

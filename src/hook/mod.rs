@@ -1,0 +1,127 @@
+//! The hook's entry. The host lets a call through when a hook crashes or hangs, so here both end in `ask`.
+
+mod before_call;
+mod host_flags;
+mod log;
+mod message;
+mod regex_upkeep;
+
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use sayso_engine::Call;
+use sayso_policy::{Mode, Places, Verdict};
+use serde_json::{Map, Value, json};
+
+use crate::commands::Outcome;
+
+const MAX_EVENT_BYTES: u64 = 64 << 20;
+const DEADLINE: Duration = Duration::from_secs(4);
+
+/// Whether the answer has been given. Whoever holds this may give it.
+static ANSWERED: Mutex<bool> = Mutex::new(false);
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// Answer nothing, and only log what the answer would have been
+    #[arg(long)]
+    observe: bool,
+    /// Append each answer to this file, as a line of JSON that only you can read
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Event {
+    hook_event_name: Option<String>,
+    tool_name: Option<String>,
+    #[serde(default)]
+    tool_input: Map<String, Value>,
+    cwd: Option<PathBuf>,
+    permission_mode: Option<String>,
+}
+
+impl Event {
+    fn take_call(&mut self) -> anyhow::Result<Call> {
+        let tool = self.tool_name.take().context("the event names no tool")?;
+        let call = Call { tool, input: std::mem::take(&mut self.tool_input) };
+        ensure!(call.tool != "Bash" || call.command().is_some(), "the call has no command");
+        Ok(call)
+    }
+
+    /// A mode of a later host is taken as one in which the guard allows nothing.
+    fn mode(&self) -> Mode {
+        self.permission_mode.as_ref().map_or(Mode::Default, |name| name.parse().unwrap_or(Mode::Auto))
+    }
+
+    fn places(&self) -> anyhow::Result<Places> {
+        let project =
+            std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        Ok(Places::discover(project.as_deref().or(self.cwd.as_deref()))?)
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let observes = args.observe;
+    std::panic::set_hook(Box::new(move |panic| give_up(observes, &format!("it has a fault: {panic}"))));
+    let watchdog = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+        std::thread::sleep(DEADLINE);
+        give_up(observes, "its input or the disk took too long")
+    });
+    let outcome = watchdog.map_err(anyhow::Error::from).and_then(|_| answer(&args));
+    outcome.unwrap_or_else(|error| give_up(observes, &format!("{error:#}")))
+}
+
+fn answer(args: &Args) -> anyhow::Result<Outcome> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    std::io::stdin().lock().take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let event: Event = serde_json::from_slice(json).context("its input is no hook event")?;
+    match event.hook_event_name.as_deref() {
+        Some("PreToolUse") | None => before_call::answer(args, event),
+        Some("PostToolUse") => Ok(after_call(args, event)),
+        Some(_) => Ok(Outcome::Fine),
+    }
+}
+
+/// The call has run, so a failure here is only reported.
+fn after_call(args: &Args, mut event: Event) -> Outcome {
+    let mut keep_up = || {
+        let call = event.take_call()?;
+        let (policy, config) = before_call::load(&event)?;
+        regex_upkeep::after_call(&before_call::session(&event, &policy, &config?), &call)
+    };
+    match if args.observe { Ok(Vec::new()) } else { keep_up() } {
+        Ok(notes) if notes.is_empty() => Outcome::Fine,
+        Ok(notes) => reply(&json!({"systemMessage": format!("sayso {}", notes.join("; "))})),
+        Err(error) => {
+            crate::output::error(format_args!("{error:#}"));
+            Outcome::Findings
+        }
+    }
+}
+
+fn decision(verdict: Verdict, reason: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": verdict.as_str(),
+        "permissionDecisionReason": reason,
+    }})
+}
+
+/// Prints the one answer. If that fails, the exit status blocks the call instead.
+fn reply(answer: &Value) -> Outcome {
+    let mut answered = ANSWERED.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let is_first = !std::mem::replace(&mut *answered, true);
+    let failed = is_first && std::io::stdout().write_all(format!("{answer}\n").as_bytes()).is_err();
+    if failed { Outcome::BadInput } else { Outcome::Fine }
+}
+
+fn give_up(observes: bool, cause: &str) -> ! {
+    let reason = format!("sayso can't judge this call: {}", message::shown(cause));
+    let outcome = if observes { Outcome::Fine } else { reply(&decision(Verdict::Ask, &reason)) };
+    std::process::exit(if matches!(outcome, Outcome::Fine) { 0 } else { 2 })
+}
