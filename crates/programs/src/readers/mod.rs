@@ -8,8 +8,13 @@ mod awk;
 mod builtins;
 mod feeders;
 mod find;
+mod forge;
+mod git;
+mod git_settings;
 mod jq;
 mod sed;
+mod sql;
+mod tasks;
 mod wrappers;
 
 pub use awk::read_program as awk;
@@ -22,6 +27,11 @@ pub fn run(name: &str, reading: &mut Reading) {
         "env" => wrappers::env(reading),
         "fd" => feeders::fd(reading),
         "find" => find::read(reading),
+        "forge" => forge::read(reading),
+        "git" => git::read(reading),
+        "make" => tasks::make(reading),
+        "script" => tasks::script(reading),
+        "sql" => sql::read(reading),
         "parallel" => feeders::parallel(reading),
         "printf" => builtins::printf(reading),
         "sed" => sed::read(reading),

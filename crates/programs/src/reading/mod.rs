@@ -91,6 +91,13 @@ impl<'a> Reading<'a> {
         self.out.only_files &= class == Class::Reads;
     }
 
+    /// Lists an option that the command spells in another way.
+    pub fn imply(&mut self, name: &str, value: Option<Arg>) {
+        if !self.out.has(name) {
+            self.out.options.push(Opt { name: name.to_owned(), value });
+        }
+    }
+
     /// The effects may be incomplete.
     pub fn doubt(&mut self) {
         self.out.understood = false;

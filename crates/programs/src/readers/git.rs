@@ -1,0 +1,155 @@
+//! git's refspecs, revisions and pathspecs.
+
+use sayso_shell::{Arg, Shape};
+
+use super::git_settings;
+use crate::reading::Reading;
+use crate::schema::{Count, Kind, Modifier, Prints, Slot};
+use crate::{Access, Class, words};
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
+
+pub fn read(reading: &mut Reading) {
+    git_settings::read(reading);
+    if reading.out.subcommands == ["push"] {
+        read_refspecs(reading);
+    }
+    let last = reading.pattern.split_ascii_whitespace().last().and_then(Slot::parse);
+    match last.filter(|slot| slot.role.has(Modifier::Rev) && slot.count == Count::Many) {
+        Some(slot) => read_pathspecs(reading, slot),
+        None => reading.assign_operands(),
+    }
+}
+
+/// `+main` forces and `:main` deletes. What stays as the operand is the branch that changes.
+fn read_refspecs(reading: &mut Reading) {
+    let mut operands = std::mem::take(&mut reading.out.operands);
+    for refspec in operands.iter_mut().skip(1) {
+        if let Some(rest) = words::strip_prefix(refspec, "+") {
+            reading.imply("--force", None);
+            *refspec = rest;
+        }
+        if let Some((source, target)) = words::split_once(refspec, ':') {
+            if source.is_empty() && target.literal() != Some("") {
+                reading.imply("--delete", None);
+            }
+            *refspec = target;
+        }
+        if let Some(branch) = words::strip_prefix(refspec, "refs/heads/") {
+            *refspec = branch;
+        }
+    }
+    reading.out.operands = operands;
+}
+
+fn read_pathspecs(reading: &mut Reading, slot: Slot) {
+    let access = match slot.role.kind {
+        Kind::Read => Access::Read,
+        Kind::Write => Access::Write,
+        Kind::Delete => Access::Delete,
+        _ => Access::Names,
+    };
+    let operands = reading.out.operands.clone();
+    let skipped = usize::from(reading.pattern.starts_with("text "));
+    if operands.iter().take(skipped).any(words::splits) {
+        reading.doubt();
+    }
+    let no_index = reading.out.has("--no-index");
+    // Only with a leading `*` does an exclusion hold in every folder, as a walk's do.
+    let excluded = operands.iter().skip(skipped).filter_map(Arg::literal).filter_map(exclusion);
+    let everywhere = excluded.filter(|name| name.starts_with('*') && !name.contains('/'));
+    reading.walk.exclude.extend(everywhere.map(str::to_owned));
+    let mut names_paths = false;
+    for (place, arg) in operands.iter().enumerate().skip(skipped) {
+        let after_dashes = reading.scan.dashes.is_some_and(|count| place >= count);
+        let is_path = no_index && reading.out.subcommands != ["grep"] || after_dashes;
+        if !is_path && let Some(path) = blob_path(arg) {
+            // Whatever else is asked for, a blob is printed whole.
+            reading.touch(path, access.max(Access::Read).min(Access::Write), false);
+            names_paths = true;
+        } else if is_path || !is_revision(arg) {
+            names_paths |= read_pathspec(reading, arg, access);
+        }
+    }
+    if let Some(default) = slot.default.filter(|_| !names_paths) {
+        read_pathspec(reading, &default.into(), access);
+    }
+    // A word before `--` may be a revision, and then every file may be listed.
+    if reading.prints == Prints::Paths && slot.default.is_none() && reading.scan.dashes.is_none() {
+        reading.roots = vec![".".into()];
+    }
+}
+
+/// The path in `HEAD:path`, `:path` or `:2:path`.
+fn blob_path(arg: &Arg) -> Option<Arg> {
+    if [":!", ":^", ":(", ":/"].iter().any(|magic| arg.prefix().starts_with(magic)) {
+        return None;
+    }
+    let path = match words::split_once(arg, ':') {
+        Some(("", rest)) => words::split_once(&rest, ':').map_or(rest.clone(), |(_, path)| path),
+        Some((revision, _)) if revision.contains('{') && !revision.contains('}') => {
+            arg.literal()?.split_once("}:")?.1.into()
+        }
+        Some((_, path)) => path,
+        None => words::suffix(arg).split_once(':')?.1.into(),
+    };
+    Some(if path.literal() == Some("") { ".".into() } else { path })
+}
+
+/// Whether the word is plainly a commit. Any other word is taken for a path, which is the safe side.
+fn is_revision(arg: &Arg) -> bool {
+    let Arg::Unknown(unknown) = arg else {
+        let text = arg.prefix();
+        let is_range = text.contains("..") && !text.split('/').any(|part| part == "..");
+        let is_hash = text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        return is_range
+            || is_hash
+            || matches!(text, "HEAD" | "FETCH_HEAD" | "ORIG_HEAD" | "@" | "-" | "main" | "master")
+            || ["HEAD~", "HEAD^", "HEAD@{", "stash@{", "@{"].iter().any(|start| text.starts_with(start))
+            || matches!(text, "origin/main" | "origin/master" | "origin/HEAD");
+    };
+    let (before, after) = (unknown.prefix.as_str(), unknown.suffix.as_str());
+    matches!(unknown.shape, Shape::Name | Shape::Number)
+        && (matches!(before, "" | "origin/") || before.ends_with(['~', '^']) || before.ends_with(".."))
+        && (after.is_empty() || after.starts_with(['~', '^']) || after.starts_with(".."))
+}
+
+/// Whether the pathspec selects files, as one that only excludes does not.
+fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> bool {
+    let whole_walk = reading.walk.clone();
+    let mut path = arg.clone();
+    let mut walks = reading.walking;
+    if let Some(text) = arg.literal() {
+        if exclusion(text).is_some() {
+            return false;
+        }
+        // git matches these itself, and its `*` crosses folders.
+        let pattern =
+            text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, pattern)| pattern);
+        let pattern = pattern.or(text.strip_prefix(":/")).unwrap_or(text);
+        let wildcard = pattern.find(WILDCARDS);
+        let fixed =
+            wildcard.map_or(pattern, |at| pattern[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
+        path = if fixed.is_empty() { "." } else { fixed }.into();
+        if let Some(ending) = wildcard.and_then(|_| pattern.rsplit(['*', '?', ']', '\\', '/']).next()) {
+            reading.walk.include.extend((ending.contains('.')).then(|| format!("*{ending}")));
+            walks = true;
+        }
+    }
+    // Outside the repository `git diff` compares any two files or folders.
+    if path.prefix().starts_with('/') || path.prefix().starts_with("..") {
+        reading.walk.tracked_only = false;
+    }
+    // Restoring or removing everything loses all uncommitted work.
+    if access == Access::Write && arg.literal() == Some(".") && reading.out.subcommands[0] != "stash" {
+        reading.raise(Class::Deletes);
+    }
+    reading.roots.push(path.clone());
+    reading.touch(path, access, walks);
+    reading.walk = whole_walk;
+    true
+}
+
+fn exclusion(pathspec: &str) -> Option<&str> {
+    [":!", ":^", ":(exclude)"].iter().find_map(|magic| pathspec.strip_prefix(magic))
+}
