@@ -3,8 +3,9 @@
 use std::io::Write;
 
 use super::Outcome;
+use super::explain::{Format, print_logging_hook};
 use super::sources::SourceArgs;
-use crate::output::{self, Format};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,6 +19,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let policy = args.sources.load()?;
     let mode = args.sources.mode(&policy);
     match args.format {
+        Format::Hook => return print_logging_hook(&policy),
         Format::Json => output::print_json(&output::policy::to_json(&policy, mode))?,
         Format::Text => {
             let mut out = output::stdout();

@@ -1,12 +1,14 @@
 //! The command line: one variant and one file per command.
 
 mod completions;
+mod explain;
 mod install;
 mod load;
 mod mcp;
 mod merge;
 mod rules;
 mod sources;
+mod test;
 
 use clap::{Parser, Subcommand};
 
@@ -20,6 +22,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show what becomes of a tool call, and which rule decides
+    Explain(explain::Args),
+    /// Check a file of calls against their expected decisions
+    Test(test::Args),
     /// Show the rules in force, and those that have no effect
     Load(load::Args),
     /// Add rules to a settings file, keeping every other byte
@@ -54,6 +60,8 @@ pub enum Outcome {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Explain(args) => explain::run(args),
+            Self::Test(args) => test::run(args),
             Self::Load(args) => load::run(args),
             Self::Add(args) => rules::add(args),
             Self::Remove(args) => rules::remove(args),

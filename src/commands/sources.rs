@@ -93,6 +93,22 @@ impl SourceArgs {
     }
 }
 
+#[derive(clap::Args)]
+pub struct GuardArgs {
+    /// Give the outcome with the guard, even where it is not installed
+    #[arg(long, overrides_with = "no_guard")]
+    guard: bool,
+    /// Give only Claude Code's own decision
+    #[arg(long)]
+    no_guard: bool,
+}
+
+impl GuardArgs {
+    pub fn choice(&self) -> Option<bool> {
+        (self.guard || self.no_guard).then_some(self.guard)
+    }
+}
+
 pub fn load_and_warn(sources: &Sources) -> Policy {
     let policy = Policy::load(sources);
     policy.files().iter().filter_map(SettingsFile::warning).for_each(output::warning);

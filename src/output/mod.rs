@@ -1,5 +1,6 @@
 //! What every command's output shares: streams, styles, and text that stays text.
 
+pub mod decision;
 pub mod mcp;
 pub mod merge;
 pub mod policy;

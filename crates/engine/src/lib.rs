@@ -11,7 +11,9 @@ mod disk;
 pub mod guard;
 pub mod host;
 pub mod paths;
+pub mod request;
 mod session;
+pub mod test_file;
 
 pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};

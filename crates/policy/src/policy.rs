@@ -1,5 +1,6 @@
 //! All sources together: which rules are in force, and the settings that win.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -19,6 +20,7 @@ pub struct Policy {
     trusted: OnceLock<bool>,
     local_needs_trust: OnceLock<bool>,
     directories: OnceLock<Vec<PathBuf>>,
+    linked_paths: OnceLock<Vec<(PathBuf, PathBuf)>>,
 }
 
 impl Policy {
@@ -62,6 +64,7 @@ impl Policy {
             trusted: OnceLock::new(),
             local_needs_trust: OnceLock::new(),
             directories: OnceLock::new(),
+            linked_paths: OnceLock::new(),
         }
     }
 
@@ -93,7 +96,8 @@ impl Policy {
     pub fn dormancy(&self, rule: &Rule) -> Option<Dormancy> {
         if rule.dormant.is_some() {
             rule.dormant
-        } else if self.shuts_out(rule.source.scope) {
+        } else if self.shuts_out(rule.source.scope) && !(rule.line == 0 && rule.verdict.restricts()) {
+            // `--disallowedTools`, whose rules are in no text, may still restrict.
             Some(Dormancy::ManagedOnly)
         } else {
             (rule.verdict == Verdict::Allow && !self.may_grant(rule.source.scope))
@@ -148,6 +152,18 @@ impl Policy {
                 Err(_) => self.places.project.join(folder),
             };
             written.map(|folder| normalize(&absolute(folder))).collect()
+        })
+    }
+
+    /// Each real path that a deny or ask rule with an anchor names through a link, with that name.
+    pub(crate) fn linked_paths(&self) -> &[(PathBuf, PathBuf)] {
+        self.linked_paths.get_or_init(|| {
+            let restricting = self.all_rules().filter(|rule| rule.verdict.restricts());
+            let named: BTreeSet<PathBuf> =
+                restricting.filter_map(|rule| rule.anchored_start(&self.places)).collect();
+            let linked =
+                |named: PathBuf| Some((named.canonicalize().ok().filter(|real| *real != named)?, named));
+            named.into_iter().filter_map(linked).collect()
         })
     }
 

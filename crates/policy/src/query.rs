@@ -133,13 +133,39 @@ impl<'p> Rules<'p> {
 
     /// The first such rule that could take in something under `folder`, whatever is on the disk.
     pub fn path_under(self, verdict: Verdict, access: Access, folder: &Path, cwd: &Path) -> Option<&'p Rule> {
-        self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
+        let direct = self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
             pattern.reaches_under(verdict, names)
+        });
+        direct.or_else(|| {
+            let links = verdict.restricts().then(|| self.policy.linked_paths())?.iter();
+            links.filter(|(real, _)| real.starts_with(folder)).find_map(|(_, named)| {
+                self.find_spelling(verdict, access, named, cwd, |pattern, names, _| {
+                    pattern.reaches_under(verdict, names)
+                })
+            })
+        })
+    }
+
+    /// Tries the path as it is, then under each name that a deny or ask rule gives it through a link.
+    fn find_path(
+        self,
+        verdict: Verdict,
+        access: Access,
+        path: &Path,
+        cwd: &Path,
+        test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
+    ) -> Option<&'p Rule> {
+        self.find_spelling(verdict, access, path, cwd, &test).or_else(|| {
+            let mut links = verdict.restricts().then(|| self.policy.linked_paths())?.iter();
+            links.find_map(|(real, named)| {
+                let alias = named.join(path.strip_prefix(real).ok()?);
+                self.find_spelling(verdict, access, &alias, cwd, &test)
+            })
         })
     }
 
     /// `test` gets a pattern, the path's names below its anchor, and the negations that bear on it.
-    fn find_path(
+    fn find_spelling(
         self,
         verdict: Verdict,
         access: Access,

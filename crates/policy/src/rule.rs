@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Pattern, Places, Scope, Verdict};
+use crate::{Anchor, Pattern, Places, Scope, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -61,6 +61,19 @@ impl Rule {
     /// A rule as if given on the command line.
     pub fn new(verdict: Verdict, text: impl Into<String>) -> Self {
         Self::at(verdict, text.into(), &Arc::new(Source { scope: Scope::Flag, path: None }), 0, 0..0)
+    }
+
+    /// For a path rule that starts with `/` or `~/`: the path up to its first wildcard.
+    pub(crate) fn anchored_start(&self, places: &Places) -> Option<PathBuf> {
+        let root = match self.pattern.path()?.anchor {
+            Anchor::Root => "/".as_ref(),
+            Anchor::Home => &*places.home,
+            Anchor::Source => self.source.root(places),
+            Anchor::Current => return None,
+        };
+        let names = self.pattern.content.as_ref()?.split('/').skip(1).filter(|name| !name.is_empty());
+        let literal = names.take_while(|&name| !name.contains(['*', '?', '[', '\\']) && name != "..");
+        Some(literal.fold(root.to_owned(), |path, name| path.join(name)))
     }
 
     pub(crate) fn at(

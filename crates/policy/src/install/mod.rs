@@ -51,8 +51,7 @@ impl Setup {
         let path = file(places, self.scope);
         edit::update(&path, |text| {
             self.insert(text, places).map_err(|error| {
-                let hooks = Value::from_iter(EVENTS.map(|event| (event, json!([self.group(event, places)]))));
-                let advice = format!("Add this by hand:\n{:#}", json!({ "hooks": hooks }));
+                let advice = format!("Add this by hand:\n{:#}", self.snippet(places));
                 InstallError::Refused { path: path.clone(), error, advice }
             })
         })
@@ -73,6 +72,11 @@ impl Setup {
             }
         }
         Ok(text)
+    }
+
+    /// Settings that hold this hook and nothing else.
+    pub fn snippet(&self, places: &Places) -> Value {
+        json!({ "hooks": Value::from_iter(EVENTS.map(|event| (event, json!([self.group(event, places)])))) })
     }
 
     fn group(&self, event: &str, places: &Places) -> Value {

@@ -61,7 +61,11 @@ impl Policy {
     /// Every place where the guard is installed, whether it will run or not.
     pub fn guard_installations(&self) -> Vec<Installation<'_>> {
         let disabled = |file: &'_ SettingsFile| {
-            if file.is_dropped() { Some(Disabled::DroppedFile) } else { self.hooks_disabled(file.scope()) }
+            if file.is_dropped() || file.keys.hooks_are_refused {
+                Some(Disabled::DroppedFile)
+            } else {
+                self.hooks_disabled(file.scope())
+            }
         };
         let hooks = self.hooks().filter(|(_, hook)| hook.event == "PreToolUse").filter_map(|(file, hook)| {
             let (program, args) = hook.guard_arguments()?;

@@ -11,6 +11,8 @@ pub struct Keys {
     pub default_mode: Option<Mode>,
     /// As written: relative to the project, or starting with `~`.
     pub additional_directories: Vec<String>,
+    /// `blockReadsOutsideWorkingDirectories`
+    pub blocks_reads_outside: bool,
     pub disables_bypass_mode: bool,
     pub disables_auto_mode: bool,
     /// `allowManagedPermissionRulesOnly` and `allowManagedHooksOnly`; they count in a managed file alone.
@@ -19,6 +21,8 @@ pub struct Keys {
     pub disable_all_hooks: Option<bool>,
     pub sandbox: Sandbox,
     pub hooks: Vec<Hook>,
+    /// A faulty hook costs the file all its hooks, even if it is a managed one.
+    pub hooks_are_refused: bool,
     /// `name@marketplace`, and whether it is on.
     pub enabled_plugins: Vec<(String, bool)>,
     pub env: Vec<(String, String)>,
@@ -68,17 +72,24 @@ impl Hook {
 }
 
 impl Keys {
-    pub(super) fn read(root: &Value, refused: &[&str], document: &Document, text: &str) -> Self {
-        let get = |key| json::get(root, key).filter(|_| !refused.contains(&key));
+    pub(super) fn read(root: &Value, document: &Document, text: &str) -> Self {
+        let get = |key| json::get(root, key);
+        // A managed file outlives a wrong value, and a restriction is then taken to be on.
+        let restriction =
+            |block, key| json::get(block, key).map(|_| json::flag_of(block, key) != Some(false));
         let mut keys = Self {
             disables_auto_mode: json::text_of(root, "disableAutoMode") == Some("disable"),
-            managed_rules_only: json::flag_of(root, "allowManagedPermissionRulesOnly"),
-            managed_hooks_only: json::flag_of(root, "allowManagedHooksOnly"),
+            managed_rules_only: restriction(root, "allowManagedPermissionRulesOnly"),
+            managed_hooks_only: restriction(root, "allowManagedHooksOnly"),
             disable_all_hooks: json::flag_of(root, "disableAllHooks"),
             ..Self::default()
         };
         if let Some(block) = get("permissions") {
-            keys.default_mode = json::text_of(block, "defaultMode").and_then(|mode| mode.parse().ok());
+            keys.default_mode = json::get(block, "defaultMode").map(|name| {
+                Mode::ALL.into_iter().find(|mode| json::text(name) == Some(mode.as_str())).unwrap_or_default()
+            });
+            keys.blocks_reads_outside =
+                restriction(block, "blockReadsOutsideWorkingDirectories") == Some(true);
             keys.additional_directories = json::texts_of(block, "additionalDirectories");
             keys.disables_bypass_mode =
                 json::text_of(block, "disableBypassPermissionsMode") == Some("disable");

@@ -59,11 +59,7 @@ impl SettingsFile {
     /// `None` if there is no such file.
     pub fn load(scope: Scope, path: &Path) -> Option<Self> {
         match read_bytes(path, SETTINGS_LIMIT) {
-            Ok(bytes) => {
-                let text = String::from_utf8(bytes)
-                    .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-                Some(Self::parse(scope, path, text))
-            }
+            Ok(bytes) => Some(Self::parse(scope, path, decode(bytes))),
             Err(error) if error.is_missing() => None,
             Err(error) => Some(Self::unreadable(scope, path, &error.cause)),
         }
@@ -89,15 +85,15 @@ impl SettingsFile {
     pub fn from_source(source: Source, text: String) -> Self {
         let source = Arc::new(source);
         let document = Document::parse(&text);
-        let (flaw, refused_keys) = find_flaw(&document, &text, source.scope);
+        let flaw = find_flaw(&document, &text, source.scope);
         let (mut rules, mut keys, mut regex) = (Vec::new(), Keys::default(), RegexBlock::default());
         if let Some(root) = &document.root {
             rules = read_rules(root, &document, &text, &source);
             regex = regex::read(root, &document, &text, &source);
-            keys = Keys::read(root, &refused_keys, &document, &text);
+            keys = Keys::read(root, &document, &text);
+            keys.hooks_are_refused = flaw.is_some() && schema::hook_misfit(root).is_some();
         }
-        let drops_rules = flaw.as_ref().is_some_and(|flaw| flaw.kind != FlawKind::ManagedValue);
-        if drops_rules || refused_keys.contains(&"permissions") {
+        if flaw.as_ref().is_some_and(|flaw| flaw.kind != FlawKind::ManagedValue) {
             for rule in &mut rules {
                 rule.dormant.get_or_insert(Dormancy::DroppedFile);
             }
@@ -152,31 +148,38 @@ impl SettingsFile {
             1 => "1 deny rule is".to_owned(),
             count => format!("{count} deny rules are"),
         };
-        let dropped = if self.is_dropped() { "the whole file" } else { "that setting" };
-        Some(format!("{place}: {}. Claude Code ignores {dropped}; {lost} lost", flaw.cause))
+        let effect = match (self.is_dropped(), self.scope()) {
+            (false, _) => "ignores that setting",
+            (true, Scope::Managed) => "ignores the whole file, and may refuse to start",
+            (true, _) => "ignores the whole file",
+        };
+        Some(format!("{place}: {}. Claude Code {effect}; {lost} lost", flaw.cause))
     }
 }
 
-/// The first flaw, and the top-level keys that a managed file loses.
-fn find_flaw<'d>(document: &'d Document, text: &str, scope: Scope) -> (Option<Flaw>, Vec<&'d str>) {
-    let flaw = |kind, cause, span: Range<usize>| Flaw { kind, cause, line: line_at(text, span.start), span };
+/// The host reads UTF-8, putting up with stray bytes, and the UTF-16 that Windows PowerShell writes.
+fn decode(bytes: Vec<u8>) -> String {
+    if let [0xff, 0xfe, ..] = bytes[..] {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+        return String::from_utf16_lossy(&units);
+    }
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+}
+
+fn find_flaw(document: &Document, text: &str, scope: Scope) -> Option<Flaw> {
+    let flaw =
+        |kind, cause, span: Range<usize>| Some(Flaw { kind, cause, line: line_at(text, span.start), span });
     if let Some(error) = &document.error {
         let kind = if document.root.is_some() { FlawKind::Syntax } else { FlawKind::Unreadable };
-        return (Some(flaw(kind, error.cause.clone(), error.span.clone())), Vec::new());
+        return flaw(kind, error.cause.clone(), error.span.clone());
     }
-    let Some(root) = &document.root else { return (None, Vec::new()) };
+    let root = document.root.as_ref()?;
     if root.as_object().is_none() {
-        return (
-            Some(flaw(FlawKind::Value, "the settings must be an object".to_owned(), document.span(root))),
-            Vec::new(),
-        );
+        return flaw(FlawKind::Value, "the settings must be an object".to_owned(), document.span(root));
     }
-    let managed = scope == Scope::Managed;
-    let misfits = schema::misfits(root);
-    let kind = if managed { FlawKind::ManagedValue } else { FlawKind::Value };
-    let first =
-        misfits.first().map(|(_, misfit)| flaw(kind, misfit.to_string(), document.span(&misfit.range)));
-    (first, misfits.iter().filter(|_| managed).map(|&(key, _)| key).collect())
+    let misfit = schema::misfit(root).or_else(|| schema::hook_misfit(root))?;
+    let kind = if scope == Scope::Managed { FlawKind::ManagedValue } else { FlawKind::Value };
+    flaw(kind, misfit.to_string(), document.span(&misfit.range))
 }
 
 fn read_rules(root: &Value, document: &Document, text: &str, source: &Arc<Source>) -> Vec<Rule> {
@@ -189,12 +192,16 @@ fn read_rules(root: &Value, document: &Document, text: &str, source: &Arc<Source
                 continue;
             };
             let replaced = !current_lists.iter().flatten().any(|&current| std::ptr::eq(current, list));
+            // Even a managed file loses a list that is none, and its allow rules with a lost deny or ask.
+            let mut needed =
+                current_lists.iter().flatten().filter(|_| verdict == Verdict::Allow).chain([&list]);
+            let withheld = needed.any(|list| list.as_array().is_none()).then_some(Dormancy::DroppedFile);
             rules.reserve(json::one_or_many(list).len());
             for entry in json::one_or_many(list) {
                 let Some(rule) = json::text(entry) else { continue };
                 let span = document.span(entry);
                 let mut rule = Rule::at(verdict, rule.to_owned(), source, lines.at(span.start), span);
-                rule.dormant = rule.dormant.or(replaced.then_some(Dormancy::DuplicateKey));
+                rule.dormant = rule.dormant.or(replaced.then_some(Dormancy::DuplicateKey)).or(withheld);
                 rules.push(rule);
             }
         }

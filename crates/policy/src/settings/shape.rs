@@ -1,6 +1,7 @@
 //! Shapes of JSON values, and the check of a value against one.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::{Range, Ranged};
@@ -13,13 +14,24 @@ pub(super) enum Shape {
     Anything,
     Flag,
     Text,
+    Url,
+    Null,
     Number,
+    /// A whole number from 1.
+    Count,
+    /// A number in this range, which the text describes.
+    Within(RangeInclusive<f64>, &'static str),
     OneOf(&'static [&'static str]),
     List(&'static Shape),
     /// An object with keys of the user's choosing.
     Map(&'static Shape),
     /// An object. Keys that are not listed may hold anything.
     Record(Fields),
+    /// An object whose `type` picks its shape.
+    ByType(Fields),
+    /// A misfit is reported against the first.
+    Either(&'static Shape, &'static Shape),
+    Both(&'static Shape, &'static Shape),
     /// A field of a record that must be there.
     Required(&'static Shape),
 }
@@ -33,7 +45,11 @@ pub(super) struct Misfit {
 }
 
 impl Misfit {
-    fn under(mut self, key: &str) -> Self {
+    pub fn new(value: &Value, problem: String) -> Self {
+        Self { keys: Vec::new(), problem, range: value.range() }
+    }
+
+    pub fn under(mut self, key: &str) -> Self {
         self.keys.push(key.to_owned());
         self
     }
@@ -51,7 +67,7 @@ impl Shape {
     pub fn check_field(&self, object: &Value, key: &str) -> Result<(), Misfit> {
         match (json::get(object, key), self) {
             (Some(value), _) => self.check(value).map_err(|misfit| misfit.under(key)),
-            (None, Self::Required(_)) => Err(misfit(object, format!("lacks `{key}`"))),
+            (None, Self::Required(_)) => Err(Misfit::new(object, format!("lacks `{key}`"))),
             (None, _) => Ok(()),
         }
     }
@@ -60,8 +76,24 @@ impl Shape {
         match (self, value) {
             (Self::Anything, _)
             | (Self::Flag, Value::BooleanLit(_))
+            | (Self::Null, Value::NullKeyword(_))
             | (Self::Text, Value::StringLit(_))
             | (Self::Number, Value::NumberLit(_)) => Ok(()),
+            (Self::Url, Value::StringLit(text)) if url::Url::parse(&text.value).is_ok() => Ok(()),
+            (Self::Count, _) if number(value).is_some_and(|count| count >= 1.0 && count.fract() == 0.0) => {
+                Ok(())
+            }
+            (Self::Within(range, _), _) if number(value).is_some_and(|number| range.contains(&number)) => {
+                Ok(())
+            }
+            (Self::ByType(shapes), _) => {
+                let chosen = shapes.iter().find(|(name, _)| json::text_of(value, "type") == Some(name));
+                chosen.map_or(Ok(()), |(_, shape)| shape.check(value))
+            }
+            (Self::Either(usual, other), _) => {
+                usual.check(value).or_else(|misfit| other.check(value).or(Err(misfit)))
+            }
+            (Self::Both(first, second), _) => first.check(value).and_then(|()| second.check(value)),
             (Self::OneOf(words), Value::StringLit(word)) if words.contains(&&*word.value) => Ok(()),
             (Self::List(shape), Value::Array(list)) => {
                 list.elements.iter().try_for_each(|entry| shape.check(entry))
@@ -72,13 +104,13 @@ impl Shape {
                 fields.iter().try_for_each(|(key, shape)| shape.check_field(value, key))
             }
             (Self::Required(shape), _) => shape.check(value),
-            _ => Err(misfit(value, format!("must be {self}"))),
+            _ => Err(Misfit::new(value, format!("must be {self}"))),
         }
     }
 }
 
-fn misfit(value: &Value, problem: String) -> Misfit {
-    Misfit { keys: Vec::new(), problem, range: value.range() }
+fn number(value: &Value) -> Option<f64> {
+    value.as_number_lit()?.value.parse().ok()
 }
 
 impl fmt::Display for Shape {
@@ -88,11 +120,15 @@ impl fmt::Display for Shape {
             Self::Flag => out.write_str("true or false"),
             Self::Text => out.write_str("a string"),
             Self::Number => out.write_str("a number"),
+            Self::Url => out.write_str("a URL"),
+            Self::Null => out.write_str("null"),
+            Self::Count => out.write_str("a whole number from 1"),
+            Self::Within(_, range) => write!(out, "a number {range}"),
             Self::OneOf(words) => write!(out, "\"{}\"", words.join("\" or \"")),
             Self::List(Self::Text) => out.write_str("a list of strings"),
             Self::List(_) => out.write_str("a list"),
-            Self::Map(_) | Self::Record(_) => out.write_str("an object"),
-            Self::Required(shape) => shape.fmt(out),
+            Self::Map(_) | Self::Record(_) | Self::ByType(_) => out.write_str("an object"),
+            Self::Required(shape) | Self::Either(shape, _) | Self::Both(shape, _) => shape.fmt(out),
         }
     }
 }

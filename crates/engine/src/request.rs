@@ -1,0 +1,76 @@
+//! A call as a line of text gives it: `Tool(content)`, a shell command, or a hook event.
+
+use std::path::PathBuf;
+
+use sayso_policy::{Mode, tools};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{Call, Session};
+
+/// A call, with the folder and the mode if its text names them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub call: Call,
+    pub cwd: Option<PathBuf>,
+    pub mode: Option<Mode>,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    #[serde(alias = "tool")]
+    tool_name: String,
+    #[serde(alias = "input", default)]
+    tool_input: Map<String, Value>,
+    cwd: Option<PathBuf>,
+    permission_mode: Option<Mode>,
+}
+
+impl Request {
+    /// The error says what is wrong with the text.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Err("there is no call".to_owned());
+        }
+        if is_event(text) {
+            let event: Event = serde_json::from_str(text).map_err(|error| {
+                format!("not a hook event: {}", error.to_string().replace(" at line 1 column", " at column"))
+            })?;
+            let call = Call { tool: event.tool_name, input: event.tool_input };
+            return Ok(Self { call, cwd: event.cwd, mode: event.permission_mode });
+        }
+        if let Some((name, rest)) = text.split_once('(').filter(|(_, rest)| !rest.starts_with(')'))
+            && let Some(tool) = tools::KNOWN.iter().find(|tool| tool.eq_ignore_ascii_case(name))
+        {
+            if *tool != name {
+                return Err(format!("no tool is named `{name}`; did you mean `{tool}`?"));
+            }
+            if !rest.ends_with(')') {
+                return Err(format!("a call that starts with `{tool}(` must end with `)`"));
+            }
+        }
+        Ok(Self { call: Call::parse(text), cwd: None, mode: None })
+    }
+
+    /// `base`, moved to this request's folder and mode.
+    pub fn session<'a>(&self, base: &Session<'a>) -> Session<'a> {
+        let session = base.clone().in_mode(self.mode.unwrap_or(base.mode));
+        match &self.cwd {
+            Some(folder) if *folder != base.cwd => session.in_folder(folder),
+            _ => session,
+        }
+    }
+}
+
+/// A shell's `{ group; }` has a space after the brace, and hardly a quote after that.
+fn is_event(text: &str) -> bool {
+    text.strip_prefix('{')
+        .is_some_and(|rest| !rest.starts_with(char::is_whitespace) || rest.trim_start().starts_with('"'))
+}
+
+/// A line of a list of calls, trimmed; `None` if it is blank or a comment.
+pub fn significant(line: &str) -> Option<&str> {
+    Some(line.trim_start_matches(sayso_policy::BOM).trim())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+}

@@ -1,0 +1,158 @@
+//! A file of expected decisions: a call a line, after `allow`, `ask` or `deny` unless it is `allow`.
+//!
+//! `@guard on` or `@guard off` says whether the guard takes part, and `@mode NAME` sets the mode of
+//! the lines after it.
+
+use sayso_policy::{Mode, Verdict};
+use serde_json::json;
+
+use crate::request::{Request, significant};
+use crate::{Call, Decision, Session, decide_guarded, host};
+
+/// From the project's folder.
+pub const DEFAULT_PATH: &str = ".claude/permissions.test";
+pub const SIZE_LIMIT: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct TestFile {
+    pub cases: Vec<Case>,
+    pub guard: Option<bool>,
+    /// Lines that are neither a case nor a setting, each with its number and what is wrong.
+    pub bad_lines: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub line: usize,
+    pub expected: Verdict,
+    pub request: Request,
+}
+
+/// The host's own decision, and the one with the guard if that takes part.
+#[derive(Clone, Debug)]
+pub struct Answer<'a> {
+    pub host: Decision<'a>,
+    pub guarded: Option<Decision<'a>>,
+}
+
+impl<'a> Answer<'a> {
+    pub fn decide(session: &Session<'a>, call: &'a Call, with_guard: bool) -> Self {
+        Self { host: host::decide(session, call), guarded: with_guard.then(|| decide_guarded(session, call)) }
+    }
+
+    /// What becomes of the call.
+    pub fn outcome(&self) -> &Decision<'a> {
+        self.guarded.as_ref().unwrap_or(&self.host)
+    }
+}
+
+impl Case {
+    pub fn is_met_by(&self, answer: &Answer) -> bool {
+        answer.outcome().verdict == self.expected
+    }
+}
+
+impl TestFile {
+    pub fn parse(text: &str) -> Self {
+        let (mut file, mut mode) = (Self::default(), None);
+        for (number, line) in (1..).zip(text.lines()) {
+            let Some(line) = significant(line) else { continue };
+            if let Err(problem) = file.read_line(number, line, &mut mode) {
+                file.bad_lines.push((number, problem));
+            }
+        }
+        file
+    }
+
+    fn read_line(&mut self, number: usize, line: &str, mode: &mut Option<Mode>) -> Result<(), String> {
+        let (first, rest) =
+            line.split_once(char::is_whitespace).map_or((line, ""), |(first, rest)| (first, rest.trim()));
+        match first.to_ascii_lowercase().as_str() {
+            "@mode" => *mode = Some(rest.parse::<Mode>().map_err(|error| error.to_string())?),
+            "@guard" => {
+                let on = rest.eq_ignore_ascii_case("on");
+                if !(on || rest.eq_ignore_ascii_case("off")) || self.guard == Some(!on) {
+                    return Err("a file has either `@guard on` or `@guard off`".to_owned());
+                }
+                self.guard = Some(on);
+            }
+            word if word.starts_with('@') => {
+                return Err(format!("`{first}` is neither `@guard` nor `@mode`"));
+            }
+            word => {
+                let stated = word.trim_end_matches(':').parse().ok();
+                let mut request = Request::parse(if stated.is_some() { rest } else { line })?;
+                request.mode = request.mode.or(*mode);
+                self.cases.push(Case { line: number, expected: stated.unwrap_or(Verdict::Allow), request });
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the guard takes part: as the file says, else if the session's settings install it.
+    pub fn wants_guard(&self, session: &Session) -> bool {
+        self.guard.unwrap_or_else(|| session.policy.is_guarded())
+    }
+
+    pub fn run<'a>(
+        &'a self,
+        session: &Session<'a>,
+        with_guard: bool,
+    ) -> impl Iterator<Item = (&'a Case, Answer<'a>)> {
+        self.cases.iter().map(move |case| {
+            (case, Answer::decide(&case.request.session(session), &case.request.call, with_guard))
+        })
+    }
+}
+
+/// The line, without its end, that expects a verdict for a call.
+pub fn line(expected: Verdict, call: &Call) -> String {
+    let reads_back = |text: &String| {
+        !text.contains(['\n', '\r']) && Request::parse(text).is_ok_and(|read| read.call == *call)
+    };
+    let plain = call.command().map(str::to_owned).into_iter().chain([call.to_string()]).find(reads_back);
+    let text =
+        plain.unwrap_or_else(|| json!({ "tool_name": call.tool, "tool_input": call.input }).to_string());
+    format!("{expected:5} {text}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_lines_as_people_type_them() {
+        let file = TestFile::parse(
+            "\u{feff}# ours\r\n\r\nnpm test\r\n  DENY:\tRead(.env) \r\n@Mode plan\nask { ls; }\n@guard on\n",
+        );
+        let cases: Vec<_> = file
+            .cases
+            .iter()
+            .map(|case| (case.line, case.expected, case.request.call.to_string(), case.request.mode))
+            .collect();
+        let expected = [
+            (3, Verdict::Allow, "Bash(npm test)".to_owned(), None),
+            (4, Verdict::Deny, "Read(.env)".to_owned(), None),
+            (6, Verdict::Ask, "Bash({ ls; })".to_owned(), Some(Mode::Plan)),
+        ];
+        assert_eq!(cases, expected);
+        assert_eq!((file.guard, file.bad_lines), (Some(true), vec![]));
+    }
+
+    #[test]
+    fn names_each_bad_line() {
+        let file = TestFile::parse(
+            "deny\nBash(ls\nbash(ls)\n{\"tool_name\":\n@gaurd on\n@guard yes\n@mode yolo\nls\n",
+        );
+        assert_eq!(Vec::from_iter(file.bad_lines.iter().map(|(line, _)| *line)), [1, 2, 3, 4, 5, 6, 7]);
+        assert_eq!(file.cases.len(), 1);
+    }
+
+    #[test]
+    fn a_written_line_reads_back() {
+        for call in ["ls", "a\nb", "Read(x)", "{\"a\"", " padded ", "ask me"].map(Call::bash) {
+            let file = TestFile::parse(&line(Verdict::Ask, &call));
+            assert_eq!((file.cases[0].expected, &file.cases[0].request.call), (Verdict::Ask, &call));
+        }
+    }
+}
