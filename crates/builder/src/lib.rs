@@ -4,6 +4,8 @@
 
 pub mod mcp;
 pub mod merge;
+pub mod plan;
 mod proposal;
+pub mod tasks;
 
 pub use proposal::{Origin, Proposal, Proposed};

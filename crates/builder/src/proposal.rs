@@ -79,6 +79,10 @@ impl Proposal {
         &self.rules
     }
 
+    pub fn get(&self, rule: &str) -> Option<&Proposed> {
+        self.positions.get(rule).map(|&position| &self.rules[position])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
     }

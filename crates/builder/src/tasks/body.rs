@@ -1,0 +1,232 @@
+//! What one piece of a task's shell text does by itself, and which other tasks it calls.
+
+use std::path::{Path, PathBuf};
+
+use sayso_engine::Session;
+use sayso_engine::guard::{self, Analysis, DoubtKind, Run, Site, Target};
+use sayso_engine::paths::normalize;
+use sayso_programs::{Access, Catalog, Class, Effect, Invocation, Language, Source};
+use sayso_shell::Arg;
+
+use super::files::{Files, file_name};
+use super::request::Request;
+use super::task::is_shell_script;
+
+/// What builds write and clear away. Only a path with one of these in it may be deleted unasked.
+const OUTPUT_NAMES: &[&str] = &[
+    "dist",
+    "build",
+    "out",
+    "target",
+    "coverage",
+    "htmlcov",
+    "tmp",
+    "temp",
+    "obj",
+    "_build",
+    "__pycache__",
+    ".next",
+    ".nuxt",
+    ".svelte-kit",
+    ".turbo",
+    ".cache",
+    ".coverage",
+    ".nyc_output",
+    ".pytest_cache",
+    ".output",
+];
+/// In a script in another language, these show that it may do more than compute and write files.
+const TELLING_CODE: &[&str] = &[
+    "child_process",
+    "execa",
+    "zx",
+    "shelljs",
+    "subprocess",
+    "spawn",
+    "exec(",
+    "system(",
+    "popen",
+    "fetch(",
+    "http",
+    "socket",
+    "requests",
+    "publish",
+    "deploy",
+    "upload",
+    "release",
+    "unlink",
+    "rmtree",
+    "rmsync",
+    "rm(",
+    "rimraf",
+    "remove(",
+    "delete",
+    "drop",
+    "sql",
+    "database",
+    "$`",
+];
+/// Generated scripts that stand for the tool of that name.
+const LAUNCHERS: &[&str] = &["gradlew", "mvnw"];
+
+#[derive(Debug, Default)]
+pub(crate) struct Body {
+    pub acts: Vec<(Act, String)>,
+    /// Each call of a task, its text, and what it is if there is no such task.
+    pub calls: Vec<(Request, String, Act)>,
+    /// It would come out the same in any folder of the project.
+    pub is_portable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Act {
+    Does(Class),
+    /// Copies, moves or makes files, and nothing else.
+    WritesFiles,
+    /// Deletes what a build makes.
+    Cleans,
+    /// Runs a script of the project in another language, which shows no sign of more than building.
+    OwnCode,
+    Unread,
+}
+
+pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) -> Body {
+    let analysis = guard::analyze(&session.clone().in_folder(folder), text);
+    let mut body = Body { is_portable: !text.contains(['/', '*']), ..Body::default() };
+    let reader = Reader { files, analysis: &analysis };
+    for (index, run) in analysis.runs.iter().enumerate().filter(|(_, run)| !run.builtin) {
+        let act = reader.act(index, run);
+        body.is_portable &= matches!(act, Act::Does(Class::Reads | Class::Builds)) && run.site == Site::Call;
+        // A runner's own folder options are read from its words, so it starts where it was called.
+        let request = run.folder.as_deref().filter(|_| run.site != Site::Elsewhere).and_then(|folder| {
+            Request::parse(
+                &run.argv,
+                run.invocation.directory.as_ref().map_or(Some(folder), |moved| start_of(folder, moved))?,
+            )
+        });
+        match request {
+            Some(request) => body.calls.push((request, run.text(), act)),
+            None => body.acts.push((act, run.text())),
+        }
+    }
+    let hidden = analysis.doubts.iter().filter(|doubt| doubt.kind > DoubtKind::Unproven);
+    body.acts.extend(hidden.map(|doubt| (Act::Unread, doubt.part.clone())));
+    for touch in analysis
+        .accesses
+        .iter()
+        .filter(|touch| touch.access == Access::Write && touch.site != Site::Elsewhere)
+    {
+        if let Target::Path { real, .. } = &touch.target
+            && !real.starts_with(&files.root)
+            && !is_scratch(real)
+        {
+            body.acts.push((Act::Unread, format!("a write to {}", session.places.shorten(real))));
+        }
+    }
+    body.is_portable &= body.calls.is_empty();
+    body
+}
+
+/// The folder from which `moved` leads to `folder`, where the text alone tells.
+fn start_of<'f>(folder: &'f Path, moved: &Arg) -> Option<&'f Path> {
+    let moved = Path::new(moved.literal()?);
+    folder.ancestors().find(|start| normalize(start, moved) == folder)
+}
+
+fn is_scratch(path: &Path) -> bool {
+    ["/dev", "/tmp", "/private/tmp", "/var/tmp"].iter().any(|folder| path.starts_with(folder))
+}
+
+/// The project's shell script that a command runs, and how many words name it.
+pub(crate) fn shell_script(files: &Files, argv: &[Arg], folder: &Path) -> Option<(PathBuf, usize)> {
+    let first = argv.first()?.literal()?;
+    let is_shell = matches!(first, "sh" | "bash" | "zsh");
+    let name =
+        if is_shell { argv.get(1)?.literal()? } else { Some(first).filter(|name| name.contains('/'))? };
+    let path = normalize(folder, Path::new(name));
+    let is_own =
+        path.starts_with(&files.root) && !LAUNCHERS.contains(&file_name(&path)) && !is_installed_tool(&path);
+    (is_own && is_shell_script(&files.text_if_any(&path)?)).then_some((path, 1 + usize::from(is_shell)))
+}
+
+fn is_installed_tool(path: &Path) -> bool {
+    path.iter().any(|name| ["node_modules", "vendor", "venv", ".venv"].iter().any(|folder| name == *folder))
+}
+
+struct Reader<'a> {
+    files: &'a Files<'a>,
+    analysis: &'a Analysis,
+}
+
+impl Reader<'_> {
+    fn act(&self, index: usize, run: &Run) -> Act {
+        // The guard has followed the script, so its commands are among the runs.
+        if run.folder.as_ref().is_some_and(|folder| shell_script(self.files, &run.argv, folder).is_some()) {
+            return Act::Does(Class::Reads);
+        }
+        let tool = self.by_name(run);
+        let invocation = tool.as_ref().unwrap_or(&run.invocation);
+        let code = invocation.effects.iter().find_map(|effect| match effect {
+            Effect::Code(code) => Some((code.language, &code.source)),
+            _ => None,
+        });
+        let starts_others = self.analysis.runs.get(index + 1).is_some_and(|next| next.parent == Some(index));
+        match (invocation.class, code) {
+            (_, Some((Language::Shell, Source::File(_)))) if !starts_others => Act::Unread,
+            (Class::Deletes, _) if invocation.only_files && self.deletes_only_output(index) => Act::Cleans,
+            (Class::Deletes | Class::Publishes, _) => Act::Does(invocation.class),
+            (_, Some((language, Source::File(file)))) if language != Language::Shell => {
+                self.own_code(run, file)
+            }
+            (Class::Unknown, _) if run.argv[0].prefix().contains('/') => self.own_code(run, &run.argv[0]),
+            (Class::Unknown, _) => Act::Unread,
+            _ if invocation.prints_secrets
+                || invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. })) =>
+            {
+                Act::Unread
+            }
+            (Class::Changes, _) if invocation.remote => Act::Does(Class::Fetches),
+            (Class::Changes, _) if invocation.only_files => Act::WritesFiles,
+            (class, _) => Act::Does(class),
+        }
+    }
+
+    /// A tool that is named by a path is that tool, unless the project keeps code of its own there.
+    fn by_name(&self, run: &Run) -> Option<Invocation> {
+        let spelled = run.argv[0].to_string();
+        let (_, name) = spelled.rsplit_once('/').filter(|_| run.invocation.known)?;
+        let path = normalize(run.folder.as_deref()?, Path::new(&spelled));
+        let is_tool =
+            LAUNCHERS.contains(&name) || is_installed_tool(&path) || self.files.text_if_any(&path).is_none();
+        is_tool.then(|| Catalog::builtin().describe(&[&[name.into()], &run.argv[1..]].concat()))
+    }
+
+    fn own_code(&self, run: &Run, file: &Arg) -> Act {
+        let text = run.folder.as_ref().zip(file.literal()).and_then(|(folder, name)| {
+            let path = normalize(folder, Path::new(name));
+            self.files.text_if_any(&path).filter(|_| path.starts_with(&self.files.root))
+        });
+        match text.map(|text| format!("{} {text}", run.text()).to_lowercase()) {
+            Some(text) if !TELLING_CODE.iter().any(|word| text.contains(word)) => Act::OwnCode,
+            _ => Act::Unread,
+        }
+    }
+
+    fn deletes_only_output(&self, index: usize) -> bool {
+        let is_output = |target: &Target| match target {
+            Target::Path { real, .. } => real.strip_prefix(&self.files.root).is_ok_and(|inside| {
+                inside.iter().any(|name| OUTPUT_NAMES.iter().any(|output| name == *output))
+                    || inside
+                        .extension()
+                        .is_some_and(|ending| ["o", "a", "tsbuildinfo"].iter().any(|made| ending == *made))
+            }),
+            Target::Unknown { .. } => false,
+        };
+        let touches = self
+            .analysis
+            .accesses
+            .iter()
+            .filter(|touch| touch.run == Some(index) && touch.access == Access::Delete);
+        touches.map(|touch| is_output(&touch.target)).reduce(|all, one| all && one).unwrap_or(false)
+    }
+}
