@@ -2,10 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+pub mod generalise;
+pub mod history;
 pub mod mcp;
 pub mod merge;
 pub mod plan;
 mod proposal;
 pub mod tasks;
+mod trial;
 
 pub use proposal::{Origin, Proposal, Proposed};

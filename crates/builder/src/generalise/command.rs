@@ -1,0 +1,214 @@
+//! Finds the words of a command that name what it does, and so make up its rule.
+
+use std::path::Path;
+
+use sayso_engine::paths;
+use sayso_programs::{Class, Code, Effect, Invocation, Language, Run, Source};
+use sayso_shell::Arg;
+
+use super::lesson::BODY_NOT_FOUND;
+use super::{Basis, Caution, Generaliser, Lesson, names};
+use crate::tasks::TaskCall;
+
+const MAX_WRAPPERS: usize = 8;
+/// A longer command is a one-off, however often it was tried.
+const MAX_EXACT_WORDS: usize = 8;
+
+/// One way to spell a rule.
+#[derive(Clone)]
+pub struct Form {
+    pub words: Vec<String>,
+    /// Any further words may follow.
+    pub open: bool,
+    /// Where the innermost program starts, if the catalog can tell what further words would do.
+    pub program_at: Option<usize>,
+}
+
+pub struct Named {
+    /// The best first.
+    pub forms: Vec<Form>,
+    pub basis: Basis,
+}
+
+/// `Err` is a lesson that needs no spelling.
+pub type Naming = Result<Named, Lesson>;
+
+impl Generaliser<'_> {
+    pub(super) fn name(&self, argv: &[Arg], folder: &Path, depth: usize) -> Naming {
+        let invocation = self.catalog.describe(argv);
+        let keep = |why| Err(Lesson::keep(title(&invocation, argv), why));
+        if invocation.program.is_empty() || depth > MAX_WRAPPERS {
+            return keep(Caution::Unreadable);
+        }
+        let task = self.tasks.call(argv, folder);
+        let script = invocation.effects.iter().find_map(|effect| match effect {
+            Effect::Code(code) => Some(code),
+            _ => None,
+        });
+        let runs_file = script.is_some_and(|code| matches!(code.source, Source::File(_)));
+        if let Some(why) =
+            Caution::of(invocation.class).filter(|&why| !(runs_file && why == Caution::RunsAnything))
+        {
+            return keep(why);
+        }
+        if invocation.prints_secrets {
+            return keep(Caution::Secret);
+        }
+        let mut wrapped = invocation.effects.iter().filter_map(|effect| match effect {
+            Effect::Runs(run) => Some(run),
+            _ => None,
+        });
+        match (task, wrapped.next(), script) {
+            (Some(task), ..) => self.task(argv, folder, &task),
+            (_, Some(run), _) if wrapped.next().is_none() => self.wrapper(argv, folder, run, depth),
+            (_, Some(_), _) => keep(Caution::RunsAnything),
+            (_, _, Some(code)) => self.script(argv, folder, code),
+            _ if invocation.class == Class::Unknown => self.unknown(argv, folder, &invocation, depth),
+            _ if invocation.runs_more() => self.unknown(argv, folder, &invocation, depth),
+            _ => known(argv, &invocation),
+        }
+    }
+
+    fn task(&self, argv: &[Arg], folder: &Path, task: &TaskCall) -> Naming {
+        let what = label(argv, task.words);
+        let name = &task.name;
+        let basis = match &task.judgement {
+            Some(judgement) => {
+                if let Some(why) = Caution::of(judgement.class) {
+                    return Err(Lesson::keep(what, why));
+                }
+                let unread = judgement.unread.as_ref().or(judgement.own_code.as_ref());
+                unread.map_or(Basis::Known, |part| Basis::Review(format!("it runs {part}")))
+            }
+            None if self.runs_stranger(&argv[..task.words], folder) => {
+                return Err(Lesson::keep(what, Caution::RunsAnything));
+            }
+            None if names::is_routine(name) => Basis::Routine,
+            None => Basis::Review(BODY_NOT_FOUND.into()),
+        };
+        if let Some(why) = names::of_command(name).filter(|_| basis != Basis::Known) {
+            return Err(Lesson::keep(what, why));
+        }
+        let open = form(&argv[..task.words], task.takes_arguments, None);
+        Ok(Named { forms: open.into_iter().collect(), basis })
+    }
+
+    fn wrapper(&self, argv: &[Arg], folder: &Path, run: &Run, depth: usize) -> Naming {
+        let folder = match run.directory.as_ref().and_then(Arg::literal) {
+            Some(directory) => paths::normalize(folder, Path::new(directory)),
+            None => folder.to_owned(),
+        };
+        let inner = match self.name(&run.argv, &folder, depth + 1) {
+            Err(Lesson::Nothing) if !run.transparent => {
+                return Err(Lesson::keep(label(argv, 2), Caution::TooWide));
+            }
+            other => other?,
+        };
+        // The wrapper may rename its command, as `npx tool@1` does, but its arguments are the last words.
+        let start =
+            argv.len().checked_sub(run.argv.len()).filter(|&start| argv[start + 1..] == run.argv[1..]);
+        let mut forms = if run.transparent { inner.forms.clone() } else { Vec::new() };
+        forms.extend(start.map(|start| wrap(&argv[..start], &inner.forms)).unwrap_or_default());
+        Ok(Named { forms, basis: inner.basis })
+    }
+
+    fn script(&self, argv: &[Arg], folder: &Path, code: &Code) -> Naming {
+        let keep = |words, why| Err(Lesson::keep(label(argv, words), why));
+        let file = match &code.source {
+            // The commands in it are judged one by one.
+            Source::Inline(Arg::Literal(_)) if code.language == Language::Shell => {
+                return Err(Lesson::Nothing);
+            }
+            Source::Inline(_) | Source::Stdin => return keep(1, Caution::RunsAnything),
+            Source::File(file) => file,
+        };
+        let Some(words) = argv.iter().position(|word| word == file).map(|at| at + 1) else {
+            return keep(1, Caution::RunsAnything);
+        };
+        if file.literal().is_none_or(|file| !self.is_the_projects(file, folder)) {
+            return keep(1, Caution::RunsAnything);
+        }
+        self.by_leading_words(argv, words, "the script was not read")
+    }
+
+    fn runs_stranger(&self, words: &[Arg], folder: &Path) -> bool {
+        words
+            .iter()
+            .filter_map(Arg::literal)
+            .any(|word| word.contains('/') && !self.is_the_projects(word, folder))
+    }
+
+    /// Whether a file lies in the project, and not where throw-away scripts go.
+    pub(super) fn is_the_projects(&self, file: &str, folder: &Path) -> bool {
+        let path = paths::normalize(folder, Path::new(file));
+        let inside = path.strip_prefix(&self.session.places.project);
+        let is_scratch =
+            |name: &std::ffi::OsStr| ["tmp", ".tmp", "temp", "scratch"].iter().any(|word| name == *word);
+        !file.starts_with('~') && inside.is_ok_and(|inside| !inside.iter().any(is_scratch))
+    }
+}
+
+fn known(argv: &[Arg], invocation: &Invocation) -> Naming {
+    let only_creates = matches!(invocation.program.as_str(), "mkdir" | "touch");
+    let only_reads = invocation.class == Class::Reads && !invocation.remote;
+    // A rule for `cat` or `cp` would reach every file, whatever the rules on paths say.
+    if invocation.subcommands.is_empty() && (only_reads || invocation.only_files) && !only_creates {
+        return Err(Lesson::Nothing);
+    }
+    let is_plain = |word: &Arg| !word.prefix().starts_with(['-', '+']);
+    let mut words = 1;
+    let mut canonical = argv[..1].to_vec();
+    for subcommand in &invocation.subcommands {
+        // An alias is not found under its canonical name; it is then the next plain word.
+        let named = argv[words..].iter().position(|word| word.literal() == Some(subcommand));
+        let Some(offset) = named.or_else(|| argv.get(words).filter(|word| is_plain(word)).map(|_| 0)) else {
+            break;
+        };
+        words += offset + 1;
+        canonical.push(argv[words - 1].clone());
+    }
+    let with_option = argv.get(words).filter(|word| !is_plain(word)).map(|_| &argv[..=words]);
+    let prefixes = [Some(&canonical[..]), Some(&argv[..words]), with_option];
+    let open = prefixes.into_iter().flatten().filter_map(|prefix| form(prefix, true, Some(0)));
+    Ok(Named { forms: open.chain(exact(argv)).collect(), basis: Basis::Known })
+}
+
+/// The inner command's forms behind the words of its wrapper.
+pub fn wrap(wrapper: &[Arg], inner: &[Form]) -> Vec<Form> {
+    let Some(outer) = form(wrapper, false, None) else { return Vec::new() };
+    let behind = |inner: &Form| Form {
+        words: [&outer.words[..], &inner.words].concat(),
+        open: inner.open,
+        program_at: inner.program_at.map(|at| at + wrapper.len()),
+    };
+    inner.iter().map(behind).collect()
+}
+
+/// `None` unless every word can stand in a rule without quotes.
+pub fn form(words: &[Arg], open: bool, program_at: Option<usize>) -> Option<Form> {
+    let is_bare = |word: &&str| {
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:@=+,%".contains(c))
+    };
+    let words =
+        words.iter().map(|word| word.literal().filter(is_bare).map(str::to_owned)).collect::<Option<_>>()?;
+    Some(Form { words, open, program_at })
+}
+
+pub fn exact(argv: &[Arg]) -> Option<Form> {
+    form(argv, false, None).filter(|_| argv.len() <= MAX_EXACT_WORDS)
+}
+
+pub fn label(argv: &[Arg], words: usize) -> String {
+    argv.iter().take(words).map(Arg::to_string).collect::<Vec<_>>().join(" ")
+}
+
+fn title(invocation: &Invocation, argv: &[Arg]) -> String {
+    match invocation.program.as_str() {
+        "" => label(argv, 1),
+        program => [program]
+            .into_iter()
+            .chain(invocation.subcommands.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" "),
+    }
+}

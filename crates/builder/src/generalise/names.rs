@@ -1,0 +1,116 @@
+//! What a name gives away when nothing else is known of a task, a program or an MCP tool.
+//!
+//! A name can only ever count against a rule.
+
+use super::Caution;
+
+const TELLING_WORDS: [(Caution, &str); 5] = [
+    (
+        Caution::Publishes,
+        "deploy publish release push ship upload promote rollout rollback submit send notify announce post merge \
+         prod production staging live provision apply sync up migrate migration migrations bump tag",
+    ),
+    (
+        Caution::Deletes,
+        "clean cleanup clear delete del remove rm drop destroy purge prune wipe nuke reset truncate uninstall \
+         kill teardown down erase flush revert restore rewind seed distclean clobber",
+    ),
+    (
+        Caution::RunsAnything,
+        "exec execute eval evaluate shell sh bash repl console sudo sql script x dlx cmd command",
+    ),
+    (Caution::Network, "ssh tunnel download curl proxy expose"),
+    (
+        Caution::Secret,
+        "secret secrets token tokens password credential credentials login auth env vault key keys",
+    ),
+];
+
+/// An MCP tool acts on some service, so for it any change is one beyond this machine.
+const CHANGING_WORDS: &str = "add approve archive assign buy call cancel click close comment commit create dispatch \
+     edit fill fork insert install invite invoke manage modify move mutate mutation navigate patch pay press put \
+     query rename replace reply restart run save schedule set share start stop transfer transition trigger type \
+     update upsert write";
+const READING_WORDS: &str = "get list read search find describe show count lookup view";
+
+/// Tasks with these words only check or build, whatever else they are about: `test:auth`.
+const CHECKING_WORDS: &str = "test tests lint typecheck check fmt format";
+/// Still not these: `test:deploy` may well deploy.
+const STRONG_WORDS: &str =
+    "deploy publish release push upload prod production live delete destroy drop reset";
+
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for character in name.chars() {
+        if character.is_uppercase() && after_lower {
+            spaced.push(' ');
+        }
+        after_lower = character.is_lowercase();
+        spaced.push(character.to_ascii_lowercase());
+    }
+    spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+fn telling(word: &str) -> Option<Caution> {
+    let stems =
+        [word, word.trim_start_matches("pre"), word.trim_start_matches("re"), word.trim_start_matches("un")];
+    TELLING_WORDS.iter().find(|(_, list)| stems.iter().any(|stem| is_in(list, stem))).map(|&(why, _)| why)
+}
+
+/// Whether a task's name is one of those that every project uses for checking and building.
+pub fn is_routine(name: &str) -> bool {
+    words(name).first().is_some_and(|first| is_in(CHECKING_WORDS, first) || first == "build")
+}
+
+pub fn of_command(name: &str) -> Option<Caution> {
+    let words = words(name);
+    let only_checks = words.first().is_some_and(|first| is_in(CHECKING_WORDS, first));
+    words
+        .iter()
+        .filter(|word| !only_checks || is_in(STRONG_WORDS, word))
+        .filter_map(|word| telling(word))
+        .min()
+}
+
+pub fn of_mcp_tool(name: &str) -> Option<Caution> {
+    let words = words(name);
+    let reads = words.first().is_some_and(|first| is_in(READING_WORDS, first));
+    // After `get`, a word such as `release` or `comment` is a noun, unless a second verb is joined on.
+    if reads && !words.iter().any(|word| word == "and" || word == "or") {
+        return words.iter().filter_map(|word| telling(word)).find(|&why| why == Caution::Secret);
+    }
+    let changes = words.iter().any(|word| is_in(CHANGING_WORDS, word)).then_some(Caution::Publishes);
+    words.iter().filter_map(|word| telling(word)).min().or(changes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_of_tasks() {
+        for name in ["test:ci", "lint:fix", "test:auth", "api:generate", "typecheck", "dev", "build:css"] {
+            assert_eq!(of_command(name), None, "{name}");
+        }
+        for name in ["deploy", "ci:publishDocs", "redeploy", "prerelease", "test:prod", "db:migrate"] {
+            assert_eq!(of_command(name), Some(Caution::Publishes), "{name}");
+        }
+        assert_eq!(of_command("db:reset"), Some(Caution::Deletes));
+    }
+
+    #[test]
+    fn names_of_mcp_tools() {
+        for name in ["get_release", "listComments", "resolve-library-id", "browser_snapshot"] {
+            assert_eq!(of_mcp_tool(name), None, "{name}");
+        }
+        for name in ["create_issue", "get_or_create_user", "execute_sql", "get_secret", "slack_post_message"]
+        {
+            assert!(of_mcp_tool(name).is_some(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Rules from the host's transcripts: read them, replay each distinct call, try rules on what asks.
+
+mod directories;
+mod examples;
+mod learn;
+mod learnt;
+mod past;
+mod read;
+mod replay;
+mod search;
+
+pub use learn::{MIN_USES, learn};
+pub use learnt::{Asking, Counts, Day, Learnt, RuleUse, Stopped, StoppedBy, Suggestion};
+pub use past::{Entry, Fate, History, Occasion, PastCall, Skipped};
+pub use read::{Origin, Selection, Transcripts};

@@ -1,0 +1,148 @@
+//! Decides each distinct call under today's rules and, where it asks, finds what each of its parts teaches.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use sayso_engine::{Call, Decision, Reason, Session, Step, guard};
+use sayso_policy::{Access, Rule, Verdict};
+
+use super::{Entry, PastCall};
+use crate::generalise::{Candidate, Caution, Generaliser, Lesson, outermost, tools};
+use crate::trial::credited;
+
+pub struct Replay<'a> {
+    pub session: &'a Session<'a>,
+    pub generaliser: &'a Generaliser<'a>,
+    /// By address: those that a decision names live only as long as its call.
+    rules: HashMap<usize, &'a Rule>,
+}
+
+pub struct Replayed<'a> {
+    pub entry: &'a Entry,
+    pub verdict: Verdict,
+    /// The rules that have a part in the verdict.
+    pub rules: Vec<&'a Rule>,
+    pub lessons: Vec<Lesson>,
+    /// The call if it was refused, and its dangerous parts: no new rule may let these through.
+    pub forbidden: Vec<(PastCall, Caution)>,
+    /// The paths outside the working directories that it asks about.
+    pub outside: Vec<PathBuf>,
+}
+
+impl Replayed<'_> {
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.lessons
+            .iter()
+            .filter_map(|lesson| if let Lesson::Allow(found) = lesson { Some(found) } else { None })
+    }
+
+    fn note(&mut self, lesson: Lesson, part: &Call, folder: &Path) {
+        if matches!(&lesson, Lesson::KeepAsking { why, .. } if why.is_danger()) {
+            self.forbidden.push((PastCall::new(part, folder), Caution::TooWide));
+        }
+        if lesson != Lesson::Nothing && !self.lessons.contains(&lesson) {
+            self.lessons.push(lesson);
+        }
+    }
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(session: &'a Session<'a>, generaliser: &'a Generaliser<'a>) -> Self {
+        let rules = session.policy.all_rules().map(|rule| (address(rule), rule)).collect();
+        Self { session, generaliser, rules }
+    }
+
+    /// The rules on trial in `session` that end a call's prompt; `None` if it is not allowed there.
+    pub fn allowed_by(&self, session: &Session, past: &PastCall) -> Option<Vec<String>> {
+        let call = past.to_call();
+        let decision = self.generaliser.decide(&past.place(session), &call);
+        (decision.verdict == Verdict::Allow).then(|| credited(&decision))
+    }
+
+    pub fn replay(&self, entry: &'a Entry) -> Replayed<'a> {
+        let (session, call) = (entry.call.place(self.session), entry.call.to_call());
+        let decision = self.generaliser.decide(&session, &call);
+        let mut rules: Vec<&Rule> =
+            decision.steps.iter().filter_map(|step| self.rules.get(&address(step.rule?)).copied()).collect();
+        rules.sort_unstable_by_key(|&rule| address(rule));
+        rules.dedup_by_key(|rule| address(rule));
+        let (lessons, forbidden, outside) = Default::default();
+        let mut replayed = Replayed { entry, verdict: decision.verdict, rules, lessons, forbidden, outside };
+        if entry.was_refused() {
+            replayed.forbidden.push((entry.call.clone(), Caution::Refused));
+        }
+        if decision.verdict != Verdict::Ask {
+            return replayed;
+        }
+        let explained = self.learn_from_steps(&decision, &call, &session.cwd, &mut replayed);
+        match call.command() {
+            Some(command) => self.learn_from_commands(&session, command, &mut replayed),
+            None if !explained => replayed.note(tools::other(&call), &call, &session.cwd),
+            None => {}
+        }
+        replayed
+    }
+
+    fn learn_from_commands(&self, session: &Session<'a>, command: &str, replayed: &mut Replayed) {
+        let analysis = guard::analyze(session, command);
+        for run in outermost(&analysis) {
+            let folder = run.folder.as_ref().unwrap_or(&session.cwd);
+            let lesson = self.generaliser.command(&run.argv, folder);
+            if lesson == Lesson::Nothing {
+                continue;
+            }
+            // By itself, since one part that the host can't read makes it ask about all of them.
+            let part = Call::bash(&run.text());
+            let decision = self.generaliser.decide(&session.clone().in_folder(folder), &part);
+            if decision.verdict != Verdict::Allow {
+                self.learn_from_steps(&decision, &part, folder, replayed);
+                replayed.note(lesson, &part, folder);
+            }
+        }
+    }
+
+    /// Notes what asks because of an ask rule or a file, and says whether anything does.
+    fn learn_from_steps(
+        &self,
+        decision: &Decision,
+        call: &Call,
+        folder: &Path,
+        replayed: &mut Replayed,
+    ) -> bool {
+        let mut explained = false;
+        for step in decision.steps.iter().filter(|step| step.verdict == Verdict::Ask) {
+            let Some(lesson) = self.lesson_of(step) else { continue };
+            if let (Reason::Outside, Some((_, path))) = (&step.reason, &step.file) {
+                replayed.outside.push(path.clone());
+            }
+            match &step.file {
+                Some((Access::Edit, path)) => {
+                    replayed.note(lesson, &Call::new("Edit", &path.to_string_lossy()), folder)
+                }
+                _ => replayed.note(lesson, call, folder),
+            }
+            explained = true;
+        }
+        explained
+    }
+
+    fn lesson_of(&self, step: &Step) -> Option<Lesson> {
+        let places = self.session.places;
+        if let Some(rule) = step.rule {
+            return Some(Lesson::keep(&rule.text, Caution::AskRule));
+        }
+        let (access, path) = step.file.as_ref()?;
+        Some(match (&step.reason, access) {
+            (Reason::Outside, _) => {
+                Lesson::keep(places.shorten(path.parent().unwrap_or(path)), Caution::Outside)
+            }
+            (Reason::Protected, _) => Lesson::keep(places.shorten(path), Caution::Configures),
+            (Reason::Writes, Access::Edit) => tools::edit(path, places),
+            _ => return None,
+        })
+    }
+}
+
+pub fn address(rule: &Rule) -> usize {
+    std::ptr::from_ref(rule).addr()
+}
