@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it. One module per command; one test program, so it links once.
 
 mod completions;
+mod hook;
 mod mcp;
 mod merge;
 mod processes;

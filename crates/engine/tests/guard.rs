@@ -14,7 +14,10 @@ const FILES: [(&str, &str); 24] = [
     (".env.example", "x"),
     (".gitignore", "build/\n*.log\n"),
     (".git/HEAD", "ref: refs/heads/main"),
-    (".git/config", "[alias]\n\tyeet = push --force\n\twipe = \"!f() { rm -rf \\\"$1\\\"; }; f\"\n\tst = status\n"),
+    (
+        ".git/config",
+        "[alias]\n\tyeet = push --force\n\twipe = \"!f() { rm -rf \\\"$1\\\"; }; f\"\n\tst = status\n",
+    ),
     (".claude/settings.json", "{}"),
     ("README.md", "x"),
     ("a.txt", "x"),
@@ -35,11 +38,15 @@ const FILES: [(&str, &str); 24] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 3] = [("cfg", ".env"), ("out", "/home/dev"), ("linked/notes.txt", "../../notes.txt")];
+const LINKS: [(&str, &str); 3] =
+    [("cfg", ".env"), ("out", "/home/dev"), ("linked/notes.txt", "../../notes.txt")];
 
 fn policy(places: &Places, rules: &str) -> Policy {
     if rules.starts_with('{') {
-        return Policy::from_files(places, [SettingsFile::parse(Scope::Project, places.file(Scope::Project), rules)]);
+        return Policy::from_files(
+            places,
+            [SettingsFile::parse(Scope::Project, places.file(Scope::Project), rules)],
+        );
     }
     let rules = rules.split(";;").filter_map(|rule| rule.trim().split_once(' '));
     Policy::from_rules(places, rules.map(|(verdict, rule)| (verdict.parse::<Verdict>().unwrap(), rule)))
@@ -68,8 +75,12 @@ fn miss(session: &Session, wanted: &str, call: &str) -> Option<String> {
 fn the_guard_answers_each_case_as_labelled() {
     let places = Places::new("/home/dev", "/home/dev/project");
     let mut disk = MemoryDisk::default();
-    for (name, text) in FILES { disk.add_file(places.project.join(name), text); }
-    for (name, target) in LINKS { disk.add_link(places.project.join(name), target); }
+    for (name, text) in FILES {
+        disk.add_file(places.project.join(name), text);
+    }
+    for (name, target) in LINKS {
+        disk.add_link(places.project.join(name), target);
+    }
     let (mut cases, mut misses) = (0, 0);
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guard")).unwrap() {
         let (mut rules, mut mode) = (policy(&places, ""), Mode::Default);

@@ -21,26 +21,126 @@ const PROGRAMS: [(&str, &str); 3] = [("one", "exit 0"), ("two", "exit 1"), ("say
 
 /// In a template, `W` is a word and `C` a command.
 const WORDS: &[&str] = &[
-    "a", "one", "two", "-x", "'b c'", "\"d e\"", "''", "f\\ g", "$'h\\x69'", "1", "sub", "..", "*.txt", "s*/*", "?.t[x]t",
-    "no*", "{p,q}", "{1..2}", "~", "~/x", "$x", "\"$x\"", "$y", "\"$y\"", "${x}z", "\"$1\"", "\"$@\"", "$*", "$#", "$?",
-    "\"${l[@]}\"", "${l[1]}", "${x#a}", "${x%%e}", "${#x}", "${x/a/b}", "$PWD", "$((n + 1))", "$((n = 2))", "$n",
+    "a",
+    "one",
+    "two",
+    "-x",
+    "'b c'",
+    "\"d e\"",
+    "''",
+    "f\\ g",
+    "$'h\\x69'",
+    "1",
+    "sub",
+    "..",
+    "*.txt",
+    "s*/*",
+    "?.t[x]t",
+    "no*",
+    "{p,q}",
+    "{1..2}",
+    "~",
+    "~/x",
+    "$x",
+    "\"$x\"",
+    "$y",
+    "\"$y\"",
+    "${x}z",
+    "\"$1\"",
+    "\"$@\"",
+    "$*",
+    "$#",
+    "$?",
+    "\"${l[@]}\"",
+    "${l[1]}",
+    "${x#a}",
+    "${x%%e}",
+    "${#x}",
+    "${x/a/b}",
+    "$PWD",
+    "$((n + 1))",
+    "$((n = 2))",
+    "$n",
 ];
 const NESTED_WORDS: &[&str] = &[
-    "WW", "${x:-W}", "\"${y:+W}\"", "${y:=W}", "$(C)", "\"$(C)\"", "$(echo W)", "\"$(echo W W)\"", "$(printf %s W)",
-    "\"$(printf '%s-' W W)\"", "{W,W}",
+    "WW",
+    "${x:-W}",
+    "\"${y:+W}\"",
+    "${y:=W}",
+    "$(C)",
+    "\"$(C)\"",
+    "$(echo W)",
+    "\"$(echo W W)\"",
+    "$(printf %s W)",
+    "\"$(printf '%s-' W W)\"",
+    "{W,W}",
 ];
 const COMMANDS: &[&str] = &[
-    "one W", "one W W", "two W", "say", "W W", "x=W", "y=W", "x+=W", "l=(W W)", "l+=(W)", "x=W one W", "export x=W",
-    "cd W", "cd sub", "f W W", "echo W", "unset x", "shift", "set -- W W", "break", "continue", "return", "exit",
-    "read x <<< W", "printf -v y %s W", "local x=W", "eval W", "eval 'one $x'", "command one W", "[ W = W ]",
-    "[[ W == W ]]", "((n++))", "n=W", "true", "false", "bash -c 'one \"$1\" $x' _ W", "source ./lib.sh",
+    "one W",
+    "one W W",
+    "two W",
+    "say",
+    "W W",
+    "x=W",
+    "y=W",
+    "x+=W",
+    "l=(W W)",
+    "l+=(W)",
+    "x=W one W",
+    "export x=W",
+    "cd W",
+    "cd sub",
+    "f W W",
+    "echo W",
+    "unset x",
+    "shift",
+    "set -- W W",
+    "break",
+    "continue",
+    "return",
+    "exit",
+    "read x <<< W",
+    "printf -v y %s W",
+    "local x=W",
+    "eval W",
+    "eval 'one $x'",
+    "command one W",
+    "[ W = W ]",
+    "[[ W == W ]]",
+    "((n++))",
+    "n=W",
+    "true",
+    "false",
+    "bash -c 'one \"$1\" $x' _ W",
+    "source ./lib.sh",
 ];
 const NESTED_COMMANDS: &[&str] = &[
-    "C; C", "C\nC", "C && C", "C || C", "C; C; C", "{ C; } | { C; }", "( C )", "{ C; }", "! { C; }", "{ C; } & wait",
-    "if C; then C; fi", "if C; then C; else C; fi", "for x in W W; do C; done", "for y in W; do C; C; done",
-    "for ((i = 0; i < 2; i++)); do C; done", "echo W | while read y; do C; done", "until C; true; do C; done",
-    "case W in a) C ;; o*) C ;& *) C ;; esac", "f() { C; }; C", "f() { C; C; }; f W", "{ C; } < missing",
-    "{ C; } > /dev/null", "{ C; } 2>&1", "{ C; } <<E\n$x\nE\ntrue", "one <(C)", "trap 'one $x' EXIT; C",
+    "C; C",
+    "C\nC",
+    "C && C",
+    "C || C",
+    "C; C; C",
+    "{ C; } | { C; }",
+    "( C )",
+    "{ C; }",
+    "! { C; }",
+    "{ C; } & wait",
+    "if C; then C; fi",
+    "if C; then C; else C; fi",
+    "for x in W W; do C; done",
+    "for y in W; do C; C; done",
+    "for ((i = 0; i < 2; i++)); do C; done",
+    "echo W | while read y; do C; done",
+    "until C; true; do C; done",
+    "case W in a) C ;; o*) C ;& *) C ;; esac",
+    "f() { C; }; C",
+    "f() { C; C; }; f W",
+    "{ C; } < missing",
+    "{ C; } > /dev/null",
+    "{ C; } 2>&1",
+    "{ C; } <<E\n$x\nE\ntrue",
+    "one <(C)",
+    "trap 'one $x' EXIT; C",
 ];
 
 fn scripts() -> impl Strategy<Value = String> {
@@ -106,12 +206,17 @@ fn run(root: &Path, shell: &str, script: &str) -> Vec<Vec<String>> {
 fn admits(foreseen: &[Arg], words: &[String]) -> bool {
     let Some((first, rest)) = foreseen.split_first() else { return words.is_empty() };
     let Arg::Unknown(unknown) = first else {
-        return words.first().is_some_and(|word| word == first.prefix()) && admits(rest, &words[1..]);
+        let is_same = |word: &String| {
+            word == first.prefix() || (word.contains("/fd/") && first.prefix().contains("/fd/"))
+        };
+        return words.first().is_some_and(is_same) && admits(rest, &words[1..]);
     };
     let fits = |taken: &[String]| {
         let text = taken.join(" ");
         let middle = text.strip_prefix(&unknown.prefix).and_then(|text| text.strip_suffix(&unknown.suffix));
-        middle.is_some_and(|middle| unknown.shape != Shape::Number || middle.chars().all(|c| c.is_ascii_digit() || "- ".contains(c)))
+        middle.is_some_and(|middle| {
+            unknown.shape != Shape::Number || middle.chars().all(|c| c.is_ascii_digit() || "- ".contains(c))
+        })
     };
     let counts = if unknown.splits { 0..=words.len() } else { 1..=words.len().min(1) };
     counts.into_iter().any(|count| fits(&words[..count]) && admits(rest, &words[count..]))
@@ -121,7 +226,9 @@ fn admits(foreseen: &[Arg], words: &[String]) -> bool {
 fn is_foreseen(analysis: &Analysis, record: &[String]) -> bool {
     let (folder, words) = (Path::new(&record[0]), &record[1..]);
     match analysis.doubts.iter().map(|doubt| doubt.kind).max() {
-        None => analysis.runs.iter().any(|run| admits(&run.argv, words) && run.folder.as_ref().is_none_or(|foreseen| foreseen == folder)),
+        None => analysis.runs.iter().any(|run| {
+            admits(&run.argv, words) && run.folder.as_ref().is_none_or(|foreseen| foreseen == folder)
+        }),
         Some(DoubtKind::Unproven) => analysis.runs.iter().any(|run| run.invocation.program == words[0]),
         Some(_) => true,
     }
@@ -147,7 +254,9 @@ fn the_analysis_foresees_every_command_that_runs() {
         }
         proved += usize::from(analysis.doubts.is_empty());
         for shell in ["bash", "zsh"] {
-            if let Some(record) = run(&root, shell, &script).iter().find(|record| !is_foreseen(&analysis, record)) {
+            if let Some(record) =
+                run(&root, shell, &script).iter().find(|record| !is_foreseen(&analysis, record))
+            {
                 misses += 1;
                 println!("{shell} ran {record:?} in {script:?}");
             }

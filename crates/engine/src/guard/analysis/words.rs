@@ -43,6 +43,18 @@ fn plain_text(word: &Word) -> Option<Arg> {
     is_plain(word).then(|| word.unquoted()).flatten().map(|text| Arg::Literal(text.into_owned()))
 }
 
+/// Whether all braces follow the word's last expansion, and the text before them can't lengthen its name.
+fn is_expansion_outside_braces(word: &Word) -> bool {
+    let is_single = |part: &Part| match part {
+        Part::Bare(text) => !text.contains('{'),
+        Part::Expansion { expansion: Expansion::Parameter(parameter), .. } => {
+            parameter.name != "@" && parameter.index.is_none()
+        }
+        _ => true,
+    };
+    matches!(word.parts.split_last(), Some((Part::Bare(last), before)) if last.starts_with(['/', '.']) && before.iter().all(is_single))
+}
+
 /// Each of `starts` followed by each of `ends`.
 fn extend_each<T: Clone>(starts: &mut Vec<Vec<T>>, mut ends: Vec<Vec<T>>) {
     if let ([start], [end]) = (starts.as_mut_slice(), ends.as_mut_slice()) {
@@ -74,6 +86,12 @@ impl<'a> Interpreter<'a> {
                 self.doubt(DoubtKind::HiddenCode, "its braces expand to too many words");
                 None
             });
+            if braced.is_some()
+                && word.parts.iter().any(|part| matches!(part, Part::Expansion { .. }))
+                && !is_expansion_outside_braces(word)
+            {
+                self.unproven("zsh expands its braces after its variables, and bash before");
+            }
             for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
                 let spellings = self.spellings(word, true, &mut taint);
                 let mut choices: Vec<_> = spellings.iter().map(|pieces| self.arguments(pieces)).collect();
