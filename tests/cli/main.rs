@@ -1,8 +1,11 @@
 //! The binary, run as a user runs it. One module per command; one test program, so it links once.
 
 mod completions;
+mod explain;
 mod hook;
+mod install;
 mod mcp;
 mod merge;
 mod processes;
+mod rules;
 mod scratch;

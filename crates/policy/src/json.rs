@@ -45,7 +45,7 @@ impl<'a> Document<'a> {
             |options| parse_to_ast(body, &CollectOptions::default(), options).map(|parsed| parsed.value);
         let (root, error) = match parse(&STRICT) {
             Ok(None) => (None, None),
-            // Even the strict reading lets raw control characters and odd spaces pass.
+            // Even the strict reading lets odd spaces pass.
             Ok(root) => {
                 (root, serde_json::from_str::<IgnoredAny>(body).err().map(|error| from_serde(body, &error)))
             }

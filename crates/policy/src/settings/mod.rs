@@ -1,5 +1,6 @@
 //! One settings file, read as the host reads it, with positions.
 
+mod hook_schema;
 mod keys;
 mod schema;
 mod shape;
@@ -91,7 +92,7 @@ impl SettingsFile {
             rules = read_rules(root, &document, &text, &source);
             regex = regex::read(root, &document, &text, &source);
             keys = Keys::read(root, &document, &text);
-            keys.hooks_are_refused = flaw.is_some() && schema::hook_misfit(root).is_some();
+            keys.hooks_are_refused = flaw.is_some() && hook_schema::misfit(root).is_some();
         }
         if flaw.as_ref().is_some_and(|flaw| flaw.kind != FlawKind::ManagedValue) {
             for rule in &mut rules {
@@ -177,7 +178,7 @@ fn find_flaw(document: &Document, text: &str, scope: Scope) -> Option<Flaw> {
     if root.as_object().is_none() {
         return flaw(FlawKind::Value, "the settings must be an object".to_owned(), document.span(root));
     }
-    let misfit = schema::misfit(root).or_else(|| schema::hook_misfit(root))?;
+    let misfit = schema::misfit(root).or_else(|| hook_schema::misfit(root))?;
     let kind = if scope == Scope::Managed { FlawKind::ManagedValue } else { FlawKind::Value };
     flaw(kind, misfit.to_string(), document.span(&misfit.range))
 }

@@ -125,32 +125,6 @@ const SANDBOX: Shape = Record(&[
     ])),
 ]);
 
-/// The events whose hooks can stop a call. A fault in another event's costs only that hook.
-const GATING_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
-/// How deep the host looks for such an event outside its place.
-const SEARCH_DEPTH: usize = 4;
-
-#[rustfmt::skip]
-const HANDLER: Shape = Both(
-    &Record(&[
-        ("type", Required(&OneOf(&["command", "prompt", "agent", "http", "mcp_tool"]))),
-        ("timeout", Within(f64::MIN_POSITIVE..=f64::MAX, "above 0")),
-        ("if", Text), ("statusMessage", Text), ("once", Flag),
-    ]),
-    &ByType(&[
-        ("command", Record(&[
-            ("command", Required(&Text)), ("args", TEXTS), ("async", Flag), ("asyncRewake", Flag),
-            ("shell", OneOf(&["bash", "powershell"])),
-        ])),
-        ("prompt", Record(&[("prompt", Required(&Text))])),
-        ("agent", Record(&[("prompt", Required(&Text))])),
-        ("http", Record(&[("url", Required(&Url))])),
-        ("mcp_tool", Record(&[("server", Required(&Text)), ("tool", Required(&Text))])),
-    ]),
-);
-const GROUPS: Shape =
-    Either(&List(&Record(&[("matcher", Text), ("hooks", Required(&List(&HANDLER)))])), &Null);
-
 /// The first value outside `hooks` that the host refuses.
 pub(super) fn misfit(root: &Value) -> Option<Misfit> {
     json::entries(root).find_map(|(key, _)| {
@@ -160,35 +134,4 @@ pub(super) fn misfit(root: &Value) -> Option<Misfit> {
             shape.or_else(|| OTHER_KEYS.iter().find(|(name, _)| *name == key).map(|(_, shape)| shape))?;
         shape.check_field(root, key).err()
     })
-}
-
-/// The first hook that was meant to stop calls and that the host can't load.
-pub(super) fn hook_misfit(root: &Value) -> Option<Misfit> {
-    let in_hooks = json::get(root, "hooks").and_then(|hooks| {
-        let is_group = |value: &Value| ["hooks", "type"].iter().any(|key| json::get(value, key).is_some());
-        if json::one_or_many(hooks).iter().any(is_group) {
-            return Some(Misfit::new(hooks, "must have the events' names as its keys".to_owned()));
-        }
-        GATING_EVENTS.iter().find_map(|event| GROUPS.check_field(hooks, event).err())
-    });
-    in_hooks.map(|misfit| misfit.under("hooks")).or_else(|| misplaced_event(root, None, 0))
-}
-
-fn misplaced_event(value: &Value, parent: Option<&str>, depth: usize) -> Option<Misfit> {
-    if depth > SEARCH_DEPTH || (depth == 1 && parent == Some("env")) {
-        return None;
-    }
-    let is_their_place = depth == 1 && parent == Some("hooks");
-    let in_object = json::entries(value).find_map(|(key, inner)| {
-        let is_empty = inner.as_null_keyword().is_some()
-            || inner.as_array().is_some_and(|list| list.elements.is_empty());
-        let misfit = match GATING_EVENTS.contains(&key) {
-            true if is_their_place || is_empty => None,
-            true => Some(Misfit::new(inner, "belongs directly under the top-level `hooks`".to_owned())),
-            false => misplaced_event(inner, Some(key), depth + 1),
-        };
-        misfit.map(|misfit| misfit.under(key))
-    });
-    in_object
-        .or_else(|| json::elements(value).iter().find_map(|entry| misplaced_event(entry, None, depth + 1)))
 }
