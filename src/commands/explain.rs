@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use sayso_engine::request::{Request, significant};
 use sayso_engine::test_file::Answer;
-use sayso_engine::{CachedDisk, RealDisk, Session, host};
+use sayso_engine::{CachedDisk, RealDisk, Session, guard, host};
 use sayso_policy::Scope;
 use sayso_policy::install::Setup;
 
@@ -21,7 +21,7 @@ const BUFFER: usize = 64 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// 'Tool(content)', a shell command, or a hook event's JSON
+    /// 'Tool(content)', a shell command in quotes, or a hook event's JSON
     #[arg(conflicts_with = "from")]
     call: Vec<String>,
     /// Decide one call a line from a file, or from standard input with -
@@ -86,7 +86,8 @@ fn explain_one(args: &Args, session: &Session, with_guard: bool) -> anyhow::Resu
         output::print_json(&AnswerJson::new(call, &answer))?;
     } else {
         let mut out = output::stdout();
-        decision::write_full(&mut out, call, &answer, session.places)?;
+        let gap = with_guard.then(|| guard::weigh(&session, call).err()).flatten();
+        decision::write_full(&mut out, call, &answer, gap.as_ref(), session.places)?;
         out.flush()?;
     }
     Ok(Outcome::Fine)

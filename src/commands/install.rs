@@ -43,9 +43,17 @@ pub struct Target {
 pub fn install(args: Args) -> anyhow::Result<Outcome> {
     let (places, scope) = (args.target.places()?, args.target.scope);
     let log = args.log.map(std::path::absolute).transpose()?.map(|log| normalize(&log));
-    let changed = Setup { observe: args.observe, log, ..Setup::new(scope)? }.install(&places)?;
+    let setup = Setup { observe: args.observe, log, ..Setup::new(scope)? };
+    let changed = setup.install(&places)?;
     let path = install::file(&places, scope);
-    let manner = if args.observe { ", observing only" } else { "" };
+    let manner = match (setup.observe, &setup.log) {
+        (false, None) => String::new(),
+        (false, Some(log)) => format!(", logging to {}", places.shorten(log)),
+        (true, log) => format!(
+            ", only observing; see {}",
+            places.shorten(log.as_ref().unwrap_or(&places.observed_log()))
+        ),
+    };
     let done = if changed { "Installed the guard in" } else { "The guard is already in" };
     args.target.report(&path, changed, &format!("{done} {}{manner}", places.shorten(&path)))?;
 

@@ -17,6 +17,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let policy = args.sources.load()?;
+    for file in policy.files() {
+        for problem in &file.regex.problems {
+            output::warning(format_args!("{}:{}: {}", file.source, problem.line, problem.message));
+        }
+    }
     let mode = args.sources.mode(&policy);
     match args.format {
         Format::Hook => return print_logging_hook(&policy),

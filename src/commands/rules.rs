@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sayso_policy::{Places, Policy, Scope, SettingsFile, Sources, Verdict, defect, edit};
+use sayso_policy::{Defect, Pattern, Places, Policy, Scope, SettingsFile, Sources, Verdict, defect, edit};
 use serde_json::json;
 
 use super::Outcome;
@@ -31,16 +31,20 @@ pub struct Args {
 }
 
 pub fn add(args: Args) -> anyhow::Result<Outcome> {
-    let refusal =
-        |rule: &String| Some(format!("Claude Code would ignore `{rule}`: {}", defect(rule, args.verdict)?));
-    let refusals: Vec<String> = args.rules.iter().filter_map(refusal).collect();
-    ensure!(refusals.is_empty(), "{}\nNothing was added.", refusals.join("\n"));
+    refuse(args.rules.iter().filter_map(|rule| Some((rule, defect(rule, args.verdict)?))))?;
 
     let places = Places::discover(args.project.as_deref())?;
     let advice = format!("Add this by hand:\n{}", edit::rules_snippet(args.verdict, &args.rules));
-    let (present, added) = args.change(&places, &advice, |file| {
-        file.ensure_sound()?;
-        edit::add_rules(&file.text, args.verdict, &args.rules)
+    let (present, added) = args.change(&places, |file| {
+        let text = file.ensure_sound().and_then(|()| edit::add_rules(&file.text, args.verdict, &args.rules));
+        let new = SettingsFile::from_source(
+            (*file.source).clone(),
+            text.map_err(|error| left_alone(file, &error, &advice))?,
+        );
+        let ours =
+            new.rules.iter().filter(|rule| rule.verdict == args.verdict && args.rules.contains(&rule.text));
+        refuse(ours.filter_map(|rule| Some((&rule.text, new.defect_in_place(rule, &places)?))))?;
+        Ok(new.text)
     })?;
     args.report(&places, ("added", "Added to", &added), ("Already in", &present))?;
     warn_of_stricter_lists(&args, &places);
@@ -49,13 +53,18 @@ pub fn add(args: Args) -> anyhow::Result<Outcome> {
 
 pub fn remove(args: Args) -> anyhow::Result<Outcome> {
     let places = Places::discover(args.project.as_deref())?;
-    let (removed, absent) = args.change(&places, "Remove the rule by hand.", |file| {
+    let (removed, absent) = args.change(&places, |file| {
         edit::remove_rules(&file.text, args.verdict, &args.rules)
+            .map_err(|error| left_alone(file, &error, "Remove the rule by hand."))
     })?;
     args.report(&places, ("removed", "Removed from", &removed), ("Not in", &absent))?;
 
     let policy = Policy::load(&Sources::trusted(&places));
-    for rule in policy.all_rules().filter(|rule| args.rules.contains(&rule.text)) {
+    // `Bash(make:*)` is `Bash(make *)`, too.
+    let commands: Vec<_> =
+        args.rules.iter().filter_map(|rule| Pattern::parse(rule).command().cloned()).collect();
+    let is_alike = |pattern: &Pattern| pattern.command().is_some_and(|command| commands.contains(command));
+    for rule in policy.all_rules().filter(|rule| args.rules.contains(&rule.text) || is_alike(&rule.pattern)) {
         let place = rule.source.locate(&places, rule.line);
         output::remark(format_args!(
             "{} is in the {} list of {place} ({} scope)",
@@ -65,13 +74,23 @@ pub fn remove(args: Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Fine)
 }
 
+fn refuse<'r>(defects: impl Iterator<Item = (&'r String, Defect)>) -> anyhow::Result<()> {
+    let lines: String =
+        defects.map(|(rule, defect)| format!("Claude Code would ignore `{rule}`: {defect}\n")).collect();
+    ensure!(lines.is_empty(), "{lines}Nothing was added.");
+    Ok(())
+}
+
+fn left_alone(file: &SettingsFile, error: &edit::EditError, advice: &str) -> anyhow::Error {
+    anyhow!("{}:{}: {}\nThe file is left as it was. {advice}", file.source, error.line, error.cause)
+}
+
 impl Args {
     /// Applies an edit, and parts the rules into those that the list had before and the others.
     fn change(
         &self,
         places: &Places,
-        advice: &str,
-        apply: impl FnOnce(&SettingsFile) -> Result<String, edit::EditError>,
+        apply: impl FnOnce(&SettingsFile) -> anyhow::Result<String>,
     ) -> anyhow::Result<(Vec<&str>, Vec<&str>)> {
         let path = places.file(self.scope);
         let mut parted = Default::default();
@@ -80,14 +99,7 @@ impl Args {
             let listed = file.rules.iter().filter(|rule| rule.verdict == self.verdict);
             let listed: std::collections::HashSet<&str> = listed.map(|rule| rule.text.as_str()).collect();
             parted = self.rules.iter().map(String::as_str).partition(|rule| listed.contains(rule));
-            apply(&file).map_err(|error| {
-                anyhow!(
-                    "{}:{}: {}\nThe file is left as it was. {advice}",
-                    path.display(),
-                    error.line,
-                    error.cause
-                )
-            })
+            apply(&file)
         })?;
         Ok(parted)
     }
@@ -110,7 +122,7 @@ impl Args {
             for rule in rules {
                 writeln!(
                     out,
-                    "{label} {} in {}: {}",
+                    "{label} the {} list of {}: {}",
                     self.verdict,
                     Inert(places.shorten(&path)),
                     Inert(rule)

@@ -121,5 +121,6 @@ fn named_file(path: &Path) -> anyhow::Result<Option<PathBuf>> {
         return Ok(None);
     }
     ensure!(path.exists(), "{}: no such file (`none` leaves a source out)", path.display());
+    ensure!(path.is_file(), "{}: not a regular file", path.display());
     Ok(Some(sayso_policy::normalize(&std::path::absolute(path)?)))
 }

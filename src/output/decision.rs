@@ -4,22 +4,30 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
+use sayso_engine::guard::Gap;
 use sayso_engine::test_file::Answer;
 use sayso_engine::{Call, Decision, Open, Reason, Remedy, Step};
-use sayso_policy::{Places, Rule, Scope, Verdict};
+use sayso_policy::{Access, Places, Rule, Scope, Verdict};
 use serde::{Serialize, Serializer};
 
 use super::{BOLD, DIM, Inert, verdict_style};
 
-/// Every step, with the rules that lost and what would end a prompt.
-pub fn write_full(out: &mut impl Write, call: &Call, answer: &Answer, places: &Places) -> io::Result<()> {
+/// Every step, with the rules that lost and what would end a prompt. `gap` is why the guard is silent.
+pub fn write_full(
+    out: &mut impl Write,
+    call: &Call,
+    answer: &Answer,
+    gap: Option<&Gap>,
+    places: &Places,
+) -> io::Result<()> {
     writeln!(out, "{}  {BOLD}{}{BOLD:#}", styled(answer.outcome().verdict), Inert(call))?;
     let Some(guarded) = &answer.guarded else { return write_steps(out, &answer.host, places) };
-    for (title, decision) in [("Claude Code alone", &answer.host), ("With the guard", guarded)] {
-        writeln!(out, "\n{BOLD}{title}:{BOLD:#} {}", decision.verdict)?;
-        write_steps(out, decision, places)?;
-    }
-    Ok(())
+    writeln!(out, "\n{BOLD}Claude Code alone:{BOLD:#} {}", answer.host.verdict)?;
+    write_steps(out, &answer.host, places)?;
+    writeln!(out, "\n{BOLD}With the guard:{BOLD:#} {}", guarded.verdict)?;
+    let Some(gap) = gap else { return write_steps(out, guarded, places) };
+    writeln!(out, "  The guard leaves the call to Claude Code.")?;
+    writeln!(out, "  {}: {}", Inert(&gap.part), Inert(&gap.why))
 }
 
 fn write_steps(out: &mut impl Write, decision: &Decision, places: &Places) -> io::Result<()> {
@@ -69,13 +77,15 @@ fn styled(verdict: Verdict) -> impl Display {
 }
 
 fn cause(step: &Step, places: &Places) -> String {
-    match (step.rule, &step.reason, &step.file) {
-        (Some(rule), Reason::Rule, None) => cite(rule, places),
-        (Some(rule), Reason::Rule, Some((_, file))) => {
-            format!("{}: {}", places.shorten(file), cite(rule, places))
-        }
-        (Some(rule), ..) => format!("{}; {}", step.why(), cite(rule, places)),
-        (None, ..) => step.why().to_string(),
+    let why = match (step.rule, &step.reason) {
+        (Some(rule), Reason::Rule) => cite(rule, places),
+        (Some(rule), reason) => format!("{reason}; {}", cite(rule, places)),
+        (None, reason) => reason.to_string(),
+    };
+    match &step.file {
+        Some((Access::Read, file)) => format!("reads {}: {why}", places.shorten(file)),
+        Some((Access::Edit, file)) => format!("changes {}: {why}", places.shorten(file)),
+        None => why,
     }
 }
 

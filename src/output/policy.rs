@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use sayso_policy::regex::RegexRule;
 use sayso_policy::{Dormancy, Mode, Policy, Rule, SettingsFile, Verdict, defect};
 use serde_json::{Value, json};
 
@@ -30,6 +31,7 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
         "\n{BOLD}Mode{BOLD:#} {mode}{}",
         if policy.sandbox().is_on() { ", with the sandbox" } else { "" }
     )?;
+    writeln!(out, "{BOLD}Guard{BOLD:#} {}", if policy.is_guarded() { "on" } else { "off" })?;
     for folder in policy.additional_directories() {
         writeln!(out, "{BOLD}Also works in{BOLD:#} {}", Inert(places.shorten(folder)))?;
     }
@@ -48,6 +50,15 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
             writeln!(out, "\n{style}{verdict}{style:#} ({})", rules.len())?;
             rules.iter().try_for_each(|(rule, _)| writeln!(out, "  {}", row(rule)))?;
         }
+    }
+    let regex_rules: Vec<_> = regex_rules(policy).collect();
+    if !regex_rules.is_empty() {
+        writeln!(out, "\n{BOLD}Regex rules{BOLD:#} ({}), which only the guard reads", regex_rules.len())?;
+    }
+    for rule in regex_rules {
+        let place = Inert(rule.source.locate(places, rule.line));
+        writeln!(out, "  {:5} {:width$}  {DIM}{place}{DIM:#}", rule.verdict, Inert(&rule.text))?;
+        rule.error().map_or(Ok(()), |error| writeln!(out, "        {RED}broken: {}{RED:#}", Inert(error)))?;
     }
     if !idle.is_empty() {
         writeln!(out, "\n{BOLD}Without effect{BOLD:#} ({})", idle.len())?;
@@ -70,15 +81,28 @@ pub fn to_json(policy: &Policy, mode: Mode) -> Value {
             "line": rule.line, "in_force": why.is_none(), "why_not": why,
         })
     };
+    let regex_rule = |rule: &RegexRule| {
+        json!({
+            "list": rule.verdict, "rule": rule.text, "scope": rule.source.scope, "source": rule.source.to_string(),
+            "line": rule.line, "reason": rule.reason, "error": rule.error(),
+        })
+    };
     json!({
         "project": policy.places().project.to_string_lossy(),
         "trusted": policy.is_trusted(),
         "mode": mode,
+        "guard": policy.is_guarded(),
         "sandbox": policy.sandbox().is_on(),
         "additional_directories": Vec::from_iter(policy.additional_directories().iter().map(|folder| folder.to_string_lossy())),
         "sources": Value::from_iter(policy.files().iter().map(source)),
         "rules": Value::from_iter(policy.all_rules().map(rule)),
+        "regex_rules": Value::from_iter(regex_rules(policy).map(regex_rule)),
     })
+}
+
+fn regex_rules(policy: &Policy) -> impl Iterator<Item = &RegexRule> {
+    let rules = Verdict::ALL.into_iter().flat_map(|verdict| policy.regex_rules(verdict));
+    rules.filter(|rule| rule.verdict.restricts() || policy.may_grant(rule.source.scope))
 }
 
 fn why_idle(policy: &Policy, rule: &Rule) -> Option<String> {

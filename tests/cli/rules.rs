@@ -10,7 +10,10 @@ fn add_and_remove_leave_every_other_byte() {
         (Scratch::new(), "\u{feff}{\r\n\t\"permissions\": {\"deny\": [\"Read(.env*)\"]}\r\n}");
     scratch.write(SETTINGS, old);
     let add = ["add", "deny", "Read(!.env.example)"];
-    assert_eq!(scratch.run(&add).stdout, "Added to deny in .claude/settings.json: Read(!.env.example)\n");
+    assert_eq!(
+        scratch.run(&add).stdout,
+        "Added to the deny list of .claude/settings.json: Read(!.env.example)\n"
+    );
     assert!(scratch.run(&add).stdout.starts_with("Already in"));
     assert_eq!(scratch.read(SETTINGS), old.replace("\"]", "\", \"Read(!.env.example)\"]"));
     assert_eq!(scratch.run(&["remove", "deny", add[2], "--format", "json"]).json()["removed"][0], add[2]);
@@ -23,6 +26,17 @@ fn a_dead_rule_is_refused_with_its_working_spelling() {
     let ran = scratch.run(&["add", "deny", "Bash(ls)", "Write(src/**)"]);
     assert!(ran.code == 2 && ran.stderr.contains("write Edit(src/**)"), "{}", ran.stderr);
     assert!(!scratch.project.join(".claude").exists());
+}
+
+#[test]
+fn a_rule_that_is_dead_in_its_place_is_refused() {
+    let scratch = Scratch::new();
+    let one_slash = format!("Read({}/.ssh/**)", scratch.home.display());
+    for (rule, hint) in [("Read(!.env.example)", "there is none"), (&one_slash, "write Read(//")] {
+        let ran = scratch.run(&["add", "deny", rule]);
+        assert!(ran.code == 2 && ran.stderr.contains(hint), "{}", ran.stderr);
+    }
+    assert_eq!(scratch.run(&["add", "deny", "Read(.env*)", "Read(!.env.example)"]).code, 0);
 }
 
 #[test]

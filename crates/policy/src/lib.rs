@@ -10,6 +10,7 @@ pub mod edit;
 mod index;
 pub mod install;
 mod json;
+mod misplaced;
 mod pattern;
 mod places;
 pub mod platform;

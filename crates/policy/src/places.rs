@@ -112,6 +112,11 @@ impl Places {
         files
     }
 
+    /// Where `hook --observe` logs, unless `--log` names a file.
+    pub fn observed_log(&self) -> PathBuf {
+        self.state_dir.join("observed.jsonl")
+    }
+
     /// The key of this project under `projects` in `~/.claude.json`.
     pub fn workspace(&self) -> &Path {
         self.repository.as_deref().unwrap_or(&self.project)

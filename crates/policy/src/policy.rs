@@ -167,9 +167,10 @@ impl Policy {
         })
     }
 
-    /// The mode in which sessions start, if a file says.
+    /// The mode in which sessions start, if a file says. A project can't ask for auto mode.
     pub fn default_mode(&self) -> Option<Mode> {
-        self.setting(|keys| keys.default_mode).map(|(mode, _)| mode)
+        let (mode, file) = self.setting(|keys| keys.default_mode)?;
+        (mode != Mode::Auto || !matches!(file.scope(), Scope::Project | Scope::Local)).then_some(mode)
     }
 
     /// Whether a file forbids the mode; the host then starts in the default one.

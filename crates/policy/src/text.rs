@@ -67,7 +67,7 @@ pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_ref()[..offset]).count()
 }
 
-/// Line numbers for offsets that mostly ascend, without counting from the top each time.
+/// Line numbers for offsets near each other, without counting from the top each time.
 pub(crate) struct Lines<'a> {
     text: &'a [u8],
     offset: usize,
@@ -80,10 +80,12 @@ impl<'a> Lines<'a> {
     }
 
     pub fn at(&mut self, offset: usize) -> usize {
-        if offset < self.offset {
-            (self.offset, self.line) = (0, 1);
-        }
-        self.line += line_at(&self.text[self.offset..], offset - self.offset) - 1;
+        let breaks = |span: std::ops::Range<usize>| memchr::memchr_iter(b'\n', &self.text[span]).count();
+        self.line = if offset < self.offset {
+            self.line - breaks(offset..self.offset)
+        } else {
+            self.line + breaks(self.offset..offset)
+        };
         self.offset = offset;
         self.line
     }
