@@ -52,6 +52,8 @@ pub struct Walk {
     pub exclude_files: Vec<String>,
     /// 1 is the folder's own entries.
     pub max_depth: Option<usize>,
+    /// It reads its standard input instead where that is a pipe or a file, as `rg PATTERN` does.
+    pub unless_piped: bool,
     /// The words that would leave a file out, with `{}` for its name: `--exclude={}`.
     pub exclude_option: Option<String>,
 }

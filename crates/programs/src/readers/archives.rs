@@ -1,11 +1,14 @@
-//! tar: `-C` moves the members but not the archive, and the mode decides what each is for.
+//! Archivers and rsync, whose options decide in their own ways which files are meant.
 
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
 use crate::schema::{Kind, Modifier, Role};
-use crate::{Access, words};
+use crate::{Access, Class, words};
 
+const MAX_FOLDERS: usize = 8;
+
+/// `-C` moves the members but not the archive, and the mode decides what each is for.
 pub fn tar(reading: &mut Reading) {
     let out = &reading.out;
     let packs = ["--create", "--append", "--update", "--concatenate"].iter().any(|mode| out.has(mode));
@@ -29,6 +32,16 @@ pub fn tar(reading: &mut Reading) {
         may_stay_here.then(|| member.clone()).into_iter().chain(moved).collect()
     };
 
+    // GNU tar applies an exclusion only to the members that follow it.
+    if reading.scan.permuted {
+        reading.walk.exclude.clear();
+    }
+    let actions =
+        reading.out.values("--checkpoint-action").filter_map(|action| words::strip_prefix(action, "exec="));
+    actions.collect::<Vec<_>>().into_iter().for_each(|command| reading.shell_code(command));
+    if unpacks {
+        reading.raise(Class::Changes);
+    }
     for path in &archives {
         reading.apply(archive.with(Modifier::Dash).with(Modifier::Host), path, false);
     }
@@ -49,4 +62,50 @@ pub fn tar(reading: &mut Reading) {
     }
 }
 
-const MAX_FOLDERS: usize = 8;
+/// zip matches an exclusion against the whole path, so only `*name` holds at every depth.
+pub fn zip(reading: &mut Reading) {
+    let globs = reading.out.values("--exclude").filter_map(Arg::literal);
+    let names = globs.filter(|glob| glob.starts_with('*') && !glob.contains(['/', '{']));
+    reading.walk.exclude_files = names.map(str::to_owned).collect();
+    reading.assign_operands();
+}
+
+/// Of unzip's options only `-d` and `-x` may follow the archive.
+pub fn unzip(reading: &mut Reading) {
+    reading.assign_operands();
+    let members = reading.out.operands.get(1..).unwrap_or_default();
+    let folder = members.iter().skip_while(|word| word.literal() != Some("-d")).nth(1).cloned();
+    if let Some(folder) = folder {
+        reading.touch(folder, Access::Write, false);
+    } else if reading.out.class != Class::Reads && !reading.out.has("-d") {
+        reading.touch(".".into(), Access::Write, false);
+    }
+}
+
+/// In rsync the first filter that matches wins, so exclusions count up to the first other filter.
+pub fn rsync(reading: &mut Reading) {
+    let filters = reading
+        .out
+        .options
+        .iter()
+        .take_while(|option| !matches!(&*option.name, "--include" | "--include-from" | "--filter"));
+    let exclusions: Vec<Arg> = filters
+        .filter(|option| option.name == "--exclude")
+        .filter_map(|option| option.value.clone())
+        .collect();
+    // A lone `!` clears the list, and `+ ` starts an inclusion.
+    if !reading
+        .out
+        .values("--exclude")
+        .any(|glob| glob.literal().is_none_or(|glob| glob.starts_with(['!', '+'])))
+    {
+        for glob in &exclusions {
+            let kind = if words::suffix(glob).ends_with('/') { Kind::ExcludeDir } else { Kind::Exclude };
+            reading.apply(kind.into(), glob, false);
+        }
+    }
+    for shell in reading.out.values("--rsh").cloned().collect::<Vec<_>>() {
+        reading.shell_code(shell);
+    }
+    reading.assign_operands();
+}

@@ -3,6 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
+use crate::schema::Kind;
 use crate::words;
 
 const ENVIRONMENT: [&str; 4] = ["env", "ENV", "strenv", "envsubst"];
@@ -61,4 +62,29 @@ fn names(filter: &str) -> Option<Vec<&str>> {
         }
     }
     (!in_string).then_some(names)
+}
+
+/// yq takes its first word for a file where one of that name exists, and for the filter otherwise.
+pub fn yq(reading: &mut Reading) {
+    let mut operands = reading.out.operands.as_slice();
+    if operands.first().is_some_and(|word| matches!(word.literal(), Some("e" | "eval" | "ea" | "eval-all"))) {
+        operands = &operands[1..];
+    }
+    let Some((first, files)) = operands.split_first().map(|(first, files)| (first.clone(), files.to_vec()))
+    else {
+        return;
+    };
+    let role = if reading.out.has("--inplace") { Kind::Edit } else { Kind::Read };
+    read_filter(reading, &first);
+    if !first.prefix().contains([' ', '(', '|', '['])
+        || first.prefix().starts_with('/')
+        || first.prefix().contains("../")
+    {
+        reading.apply(
+            if files.is_empty() && role == Kind::Edit { role } else { Kind::Path }.into(),
+            &first,
+            false,
+        );
+    }
+    files.iter().for_each(|file| reading.apply(role.into(), file, true));
 }

@@ -14,6 +14,7 @@ mod git_settings;
 mod jq;
 mod sed;
 mod sql;
+mod system;
 mod tasks;
 mod wrappers;
 
@@ -24,6 +25,13 @@ use crate::reading::Reading;
 
 pub fn run(name: &str, reading: &mut Reading) {
     match name {
+        "date" => system::date(reading),
+        "kill" => system::kill(reading),
+        "rsync" => archives::rsync(reading),
+        "socat" => wrappers::socat(reading),
+        "unzip" => archives::unzip(reading),
+        "yq" => jq::yq(reading),
+        "zip" => archives::zip(reading),
         "env" => wrappers::env(reading),
         "fd" => feeders::fd(reading),
         "find" => find::read(reading),

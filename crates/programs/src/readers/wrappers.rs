@@ -42,3 +42,19 @@ pub fn ssh(reading: &mut Reading) {
     }
     reading.assign_operands();
 }
+
+/// Each of socat's addresses is `KIND:what,options`, or a path.
+pub fn socat(reading: &mut Reading) {
+    for address in reading.out.operands.clone() {
+        let (kind, rest) = words::split_once(&address, ':').unwrap_or(("open", address.clone()));
+        let what = rest.literal().and_then(|text| text.split(',').next()).map_or(rest.clone(), Arg::from);
+        match kind.to_ascii_lowercase().as_str() {
+            _ if what.literal() == Some("-") => {}
+            "exec" | "system" | "shell" => reading.shell_code(what),
+            "open" | "file" | "gopen" | "create" | "creat" => {
+                reading.out.effects.push(crate::Effect::MaybePath(what))
+            }
+            _ => {}
+        }
+    }
+}

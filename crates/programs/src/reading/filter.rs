@@ -51,6 +51,8 @@ impl Reading<'_> {
                 self.include(text.and_then(alternatives));
             }
             Kind::Type => {
+                // A file of the type is searched even if it is hidden.
+                walk.include_overrides |= walk.skips_hidden;
                 let globs = FILE_TYPES.lines().find_map(|line| line.strip_prefix(name?)?.strip_prefix(": "));
                 self.include(globs.map(|globs| globs.split(' ').map(str::to_owned).collect()));
             }

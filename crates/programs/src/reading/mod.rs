@@ -31,6 +31,8 @@ pub struct Reading<'a> {
     unfiltered: bool,
     /// An option has spoilt the shape of the output.
     prints_text: bool,
+    /// Piped input takes the place of the default operand.
+    prefers_stdin: bool,
     environment: Vec<(String, Arg)>,
     run_directory: Option<Arg>,
     /// What is copied or moved, and the folder that an option names for it.
@@ -60,6 +62,7 @@ pub fn read(mut scan: Scan) -> Invocation {
         transparent: false,
         unfiltered: false,
         prints_text: false,
+        prefers_stdin: false,
         environment: Vec::new(),
         run_directory: None,
         sources: Vec::new(),
@@ -200,6 +203,7 @@ impl<'a> Reading<'a> {
             Trait::Unsure => self.doubt(),
             Trait::Info => self.prints_text = true,
             Trait::Last => {}
+            Trait::Stdin => self.prefers_stdin = true,
             Trait::Walk(on) => self.walking = on,
             Trait::Hidden(reached) => self.walk.skips_hidden = !reached,
             Trait::Ignored(reached) => self.walk.skips_ignored = !reached,

@@ -71,6 +71,7 @@ impl Reading<'_> {
         }
         // Words that split may come to nothing.
         if let Some(default) = slot.default.filter(|_| taken.iter().all(words::splits)) {
+            self.walk.unless_piped = self.prefers_stdin && taken.is_empty() && slot.role.kind == Kind::Read;
             self.apply(slot.role, &default.into(), true);
         }
     }

@@ -112,7 +112,7 @@ impl Reading<'_> {
             }
         }
         if runs && !self.transparent {
-            self.raise(Class::Changes);
+            self.raise(if self.out.class == Class::Builds { Class::Builds } else { Class::Changes });
         }
         self.out.only_files &= !self.out.runs_more();
     }

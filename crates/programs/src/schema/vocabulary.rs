@@ -76,6 +76,7 @@ pub enum Trait {
     Links,
     Shallow,
     Unfiltered,
+    Stdin,
 }
 
 impl Trait {
@@ -93,6 +94,7 @@ impl Trait {
             "hidden" | "skip-hidden" => Self::Hidden(word == "hidden"),
             "ignored" | "skip-ignored" => Self::Ignored(word == "ignored"),
             "tracked" | "untracked" => Self::Tracked(word == "tracked"),
+            "stdin" => Self::Stdin,
             "links" => Self::Links,
             "shallow" => Self::Shallow,
             "unfiltered" => Self::Unfiltered,

@@ -129,6 +129,7 @@ impl Facts {
             (walk.skips_ignored, "skip-ignored"),
             (walk.tracked_only, "tracked"),
             (walk.follows_links, "links"),
+            (walk.unless_piped, "unless-piped"),
         ]));
         self.optional.extend(walk.max_depth.map(|depth| format!("depth:{depth}")));
         for (label, globs) in
