@@ -7,6 +7,7 @@ mod load;
 mod mcp;
 mod merge;
 mod rules;
+mod serve;
 mod sources;
 mod test;
 
@@ -42,6 +43,8 @@ pub enum Command {
     Uninstall(install::Target),
     /// Propose one rule for each tool of your MCP servers, and check them for drift
     Mcp(mcp::Args),
+    /// Offer a guarded terminal to any MCP client
+    Serve(serve::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -70,6 +73,7 @@ impl Command {
             Self::Uninstall(args) => install::uninstall(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -9,3 +9,4 @@ mod merge;
 mod processes;
 mod rules;
 mod scratch;
+mod serve;

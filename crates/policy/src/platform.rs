@@ -107,3 +107,19 @@ pub fn command_line(process: u32) -> Option<Vec<String>> {
     let words = Some(system.process(id)?.cmd()).filter(|words| !words.is_empty())?;
     Some(words.iter().map(|word| word.to_string_lossy().into_owned()).collect())
 }
+
+/// Makes a folder, and those above it, that only its owner can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Whether nobody but the owner has access. Windows keeps a user's folders private by itself.
+pub fn is_private(metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o077 == 0;
+    #[cfg(not(unix))]
+    return true;
+}
