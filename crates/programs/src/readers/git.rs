@@ -9,15 +9,53 @@ use crate::{Access, Class, words};
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
+/// These choose commits, and add nothing to what is printed for each.
+const SELECTING_OPTIONS: &str =
+    "-C --no-pager --format --pretty --max-count --skip --reverse --merges --no-merges
+    --first-parent --max-parents --grep --author --since --until --all --tags --branches --abbrev-commit";
+
 pub fn read(reading: &mut Reading) {
     git_settings::read(reading);
     if reading.out.subcommands == ["push"] {
         read_refspecs(reading);
     }
+    for range in
+        reading.out.values("-L").filter(|_| reading.out.subcommands != ["blame"]).cloned().collect::<Vec<_>>()
+    {
+        let path = words::suffix(&range).rsplit_once(':').map_or(range.clone(), |(_, path)| path.into());
+        reading.touch(path, Access::Read, false);
+    }
+    if matches!(reading.prints, Prints::Name | Prints::Root) && may_print_more(reading) {
+        reading.prints = Prints::Text;
+    }
     let last = reading.pattern.split_ascii_whitespace().last().and_then(Slot::parse);
     match last.filter(|slot| slot.role.has(Modifier::Rev) && slot.count == Count::Many) {
         Some(slot) => read_pathspecs(reading, slot),
         None => reading.assign_operands(),
+    }
+}
+
+fn may_print_more(reading: &Reading) -> bool {
+    let out = &reading.out;
+    match out.subcommands.first().map(String::as_str) {
+        // It prints back any word that is no revision.
+        Some("rev-parse") if reading.prints == Prints::Root => {
+            !out.operands.is_empty()
+                || out.options.iter().any(|own| !["--show-toplevel", "-C"].contains(&&*own.name))
+        }
+        Some("rev-parse") => {
+            let is_plain = |arg: &Arg| {
+                let has_odd_character =
+                    |text: &str| text.contains(|c: char| !c.is_alphanumeric() && !"_/~^@{}".contains(c));
+                is_revision(arg) && !has_odd_character(arg.prefix()) && !has_odd_character(words::suffix(arg))
+            };
+            reading.scan.dashes.is_some() || !out.has("--verify") && !out.operands.iter().all(is_plain)
+        }
+        Some("log" | "rev-list" | "reflog" | "whatchanged") => !out
+            .options
+            .iter()
+            .all(|own| SELECTING_OPTIONS.split_ascii_whitespace().any(|name| name == own.name)),
+        _ => false,
     }
 }
 

@@ -6,6 +6,7 @@
 mod archives;
 mod awk;
 mod builtins;
+mod container;
 mod feeders;
 mod find;
 mod forge;
@@ -32,6 +33,7 @@ pub fn run(name: &str, reading: &mut Reading) {
         "unzip" => archives::unzip(reading),
         "yq" => jq::yq(reading),
         "zip" => archives::zip(reading),
+        "container" => container::read(reading),
         "env" => wrappers::env(reading),
         "fd" => feeders::fd(reading),
         "find" => find::read(reading),

@@ -1,0 +1,24 @@
+//! `docker run`: what it mounts from this machine, and an entry point given as an option.
+
+use sayso_shell::Arg;
+
+use crate::reading::Reading;
+use crate::{Effect, Run};
+
+pub fn read(reading: &mut Reading) {
+    let out = &reading.out;
+    let volumes =
+        out.values("--volume").filter_map(|volume| volume.prefix().split_once(':')).map(|(source, _)| source);
+    let mounts = out.values("--mount").flat_map(|mount| mount.prefix().split(','));
+    let mounts = mounts.filter_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
+    let sources: Vec<Arg> = volumes.chain(mounts).map(Arg::from).collect();
+    reading.out.effects.extend(sources.into_iter().map(Effect::MaybePath));
+
+    match reading.out.values("--entrypoint").last().filter(|program| program.literal() != Some("")) {
+        Some(program) => {
+            let argv = [program].into_iter().chain(reading.out.operands.iter().skip(1)).cloned().collect();
+            reading.run(Run { argv, elsewhere: true, ..Run::default() });
+        }
+        None => reading.assign_operands(),
+    }
+}
