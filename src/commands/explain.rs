@@ -65,8 +65,9 @@ pub fn print_logging_hook(policy: &sayso_policy::Policy) -> anyhow::Result<Outco
 }
 
 impl Args {
-    fn request(&self, text: &str) -> Result<Request, String> {
-        Request::parse(text).map(|request| Request { mode: self.sources.mode.or(request.mode), ..request })
+    /// `--mode` beats the mode that an event names.
+    fn adjust(&self, request: Request) -> Request {
+        Request { mode: self.sources.mode.or(request.mode), ..request }
     }
 }
 
@@ -79,7 +80,7 @@ fn explain_one(args: &Args, session: &Session, with_guard: bool) -> anyhow::Resu
             shlex::try_join(words.iter().map(String::as_str))?
         }
     };
-    let request = args.request(&text).map_err(|problem| anyhow!(problem))?;
+    let request = args.adjust(Request::parse(&text).map_err(|problem| anyhow!(problem))?);
     let (session, call) = (request.session(session), &request.call);
     let answer = Answer { host: host::explain(&session, call), ..Answer::decide(&session, call, with_guard) };
     if args.format == Format::Json {
@@ -112,16 +113,15 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
             out.flush()?;
         }
         let Some(text) = next_line(&mut input, &mut line).with_context(|| name.clone())? else { break };
-        let request =
-            match text.map(significant).and_then(|text| text.map(|text| args.request(text)).transpose()) {
-                Ok(Some(request)) => request,
-                Ok(None) => continue,
-                Err(problem) => {
-                    output::error(format_args!("{name}, line {number}: {problem}"));
-                    outcome = Outcome::BadInput;
-                    continue;
-                }
-            };
+        let request = match text.map(significant).and_then(|text| text.map(Request::parse_line).transpose()) {
+            Ok(Some(request)) => args.adjust(request),
+            Ok(None) => continue,
+            Err(problem) => {
+                output::error(format_args!("{name}, line {number}: {problem}"));
+                outcome = Outcome::BadInput;
+                continue;
+            }
+        };
         let answer = Answer::decide(&request.session(base), &request.call, with_guard);
         if json {
             out.write_all(if decided == 0 { b"[\n" } else { b",\n" })?;

@@ -47,7 +47,7 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
     if std::env::var_os("REGEX_PERMISSIONS_DEBUG").is_some_and(|value| value == "1") {
         output::remark(message::trace(&session, &call, &weighed));
     }
-    let default_log = || args.observe.then(|| session.places.state_dir.join("observed.jsonl"));
+    let default_log = || args.observe.then(|| session.places.observed_log());
     if let Some(path) = args.log.clone().or_else(default_log) {
         // A log that can't be written must not cost the answer.
         let written = log::append(&path, &session, &call, &weighed, args.observe);

@@ -53,6 +53,14 @@ impl Request {
         Ok(Self { call: Call::parse(text), cwd: None, mode: None })
     }
 
+    /// As [`Self::parse`], for a line of a file, which must really be one line.
+    pub fn parse_line(line: &str) -> Result<Self, String> {
+        if line.contains('\r') {
+            return Err("a carriage return within the line; end lines with LF or CRLF".to_owned());
+        }
+        Self::parse(line)
+    }
+
     /// `base`, moved to this request's folder and mode.
     pub fn session<'a>(&self, base: &Session<'a>) -> Session<'a> {
         let session = base.clone().in_mode(self.mode.unwrap_or(base.mode));

@@ -65,6 +65,12 @@ impl TestFile {
     }
 
     fn read_line(&mut self, number: usize, line: &str, mode: &mut Option<Mode>) -> Result<(), String> {
+        if let Some(odd) = line.chars().find(|&character| is_invisible(character) && character != '\r') {
+            return Err(format!(
+                "the invisible character U+{:04X}; remove it, or escape it in a hook event",
+                odd as u32
+            ));
+        }
         let (first, rest) =
             line.split_once(char::is_whitespace).map_or((line, ""), |(first, rest)| (first, rest.trim()));
         match first.to_ascii_lowercase().as_str() {
@@ -81,7 +87,7 @@ impl TestFile {
             }
             word => {
                 let stated = word.trim_end_matches(':').parse().ok();
-                let mut request = Request::parse(if stated.is_some() { rest } else { line })?;
+                let mut request = Request::parse_line(if stated.is_some() { rest } else { line })?;
                 request.mode = request.mode.or(*mode);
                 self.cases.push(Case { line: number, expected: stated.unwrap_or(Verdict::Allow), request });
             }
@@ -108,12 +114,17 @@ impl TestFile {
 /// The line, without its end, that expects a verdict for a call.
 pub fn line(expected: Verdict, call: &Call) -> String {
     let reads_back = |text: &String| {
-        !text.contains(['\n', '\r']) && Request::parse(text).is_ok_and(|read| read.call == *call)
+        !text.contains(is_invisible) && Request::parse(text).is_ok_and(|read| read.call == *call)
     };
     let plain = call.command().map(str::to_owned).into_iter().chain([call.to_string()]).find(reads_back);
     let text =
         plain.unwrap_or_else(|| json!({ "tool_name": call.tool, "tool_input": call.input }).to_string());
-    format!("{expected:5} {text}")
+    format!("{expected:5} {}", text.replace('\u{a0}', "\\u00a0"))
+}
+
+/// What copying from a terminal or a web page leaves behind, and would test another call than it seems to.
+fn is_invisible(character: char) -> bool {
+    (character < ' ' && character != '\t') || character == '\u{a0}'
 }
 
 #[cfg(test)]
@@ -142,15 +153,18 @@ mod tests {
     #[test]
     fn names_each_bad_line() {
         let file = TestFile::parse(
-            "deny\nBash(ls\nbash(ls)\n{\"tool_name\":\n@gaurd on\n@guard yes\n@mode yolo\nls\n",
+            "deny\nBash(ls\nbash(ls)\n{\"tool_name\":\n@gaurd on\n@guard yes\n@mode yolo\nls\nls\rpwd\ngit\u{a0}push",
         );
-        assert_eq!(Vec::from_iter(file.bad_lines.iter().map(|(line, _)| *line)), [1, 2, 3, 4, 5, 6, 7]);
+        assert_eq!(
+            Vec::from_iter(file.bad_lines.iter().map(|(line, _)| *line)),
+            [1, 2, 3, 4, 5, 6, 7, 9, 10]
+        );
         assert_eq!(file.cases.len(), 1);
     }
 
     #[test]
     fn a_written_line_reads_back() {
-        for call in ["ls", "a\nb", "Read(x)", "{\"a\"", " padded ", "ask me"].map(Call::bash) {
+        for call in ["ls", "a\nb", "Read(x)", "{\"a\"", " padded ", "a\u{a0}b", "ask me"].map(Call::bash) {
             let file = TestFile::parse(&line(Verdict::Ask, &call));
             assert_eq!((file.cases[0].expected, &file.cases[0].request.call), (Verdict::Ask, &call));
         }

@@ -82,6 +82,11 @@ fn first_defect(text: &str, verdict: Verdict) -> Option<Defect> {
             [text.trim().to_owned()],
         );
     }
+    // A path may really hold one, as the names of macOS screenshots do.
+    if text.contains('\u{a0}') && Pattern::parse(text).path().is_none() {
+        let why = "it has a no-break space, which is not a space";
+        return found(DefectKind::NeverMatches, why, [text.replace('\u{a0}', " ")]);
+    }
     let Some((name, written)) = split(text) else {
         let fix = match (text.rfind(')'), text.contains('(')) {
             (None, _) => Some(format!("{text})")),

@@ -9,6 +9,7 @@ fn a_dead_rule_comes_with_the_spelling_that_works() {
         ("Bsah(make *", "Bash(make *)"),
         ("Bash[make *]", "Bash(make *)"),
         ("Bash(make *)x", "Bash(make *)"),
+        ("Bash(make\u{a0}*)", "Bash(make *)"),
         ("make *", "Bash(make *)"),
         ("Bash|Read", "Bash, Read"),
         ("Bash(command:rm *)", "Bash(rm *)"),
