@@ -1,6 +1,9 @@
 //! The command line: one variant and one file per command.
 
+mod check;
 mod completions;
+mod diff;
+mod doctor;
 mod explain;
 mod install;
 mod load;
@@ -35,6 +38,16 @@ pub enum Command {
     Remove(rules::Args),
     /// Join files of rules into one set, and report what is at odds
     Merge(merge::Args),
+    /// Find dead, broad and leaky rules, and mend them
+    Check(check::Args),
+    /// The half of `check` that finds what is wrong with the files as written
+    Lint(check::Args),
+    /// The half of `check` that finds what gets past the rules
+    Bypass(check::Args),
+    /// Show what a change of settings permits
+    Diff(diff::Args),
+    /// Show whether the settings and the guard are in force
+    Doctor(doctor::Args),
     /// The guard: answer one hook event from standard input
     Hook(crate::hook::Args),
     /// Make Claude Code run the guard before every tool call
@@ -68,6 +81,11 @@ impl Command {
             Self::Load(args) => load::run(args),
             Self::Add(args) => rules::add(args),
             Self::Remove(args) => rules::remove(args),
+            Self::Check(args) => check::run(args, None),
+            Self::Lint(args) => check::run(args, Some(sayso_audit::Half::Lint)),
+            Self::Bypass(args) => check::run(args, Some(sayso_audit::Half::Bypass)),
+            Self::Diff(args) => diff::run(args),
+            Self::Doctor(args) => doctor::run(args),
             Self::Hook(args) => Ok(crate::hook::run(args)),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),

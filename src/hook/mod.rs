@@ -1,14 +1,17 @@
 //! The hook's entry. The host lets a call through when a hook crashes or hangs, so here both end in `ask`.
 
+mod after_edit;
 mod before_call;
 mod host_flags;
 mod log;
 mod message;
 mod regex_upkeep;
+mod start_up;
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -23,6 +26,8 @@ const DEADLINE: Duration = Duration::from_secs(4);
 
 /// Whether the answer has been given. Whoever holds this may give it.
 static ANSWERED: Mutex<bool> = Mutex::new(false);
+/// The event is one that decides no call, so a failure is an error to show, not a reason to ask.
+static DECIDES_NOTHING: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -80,15 +85,23 @@ fn answer(args: &Args) -> anyhow::Result<Outcome> {
     std::io::stdin().lock().take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let event: Event = serde_json::from_slice(json).context("its input is no hook event")?;
-    match event.hook_event_name.as_deref() {
+    let name = event.hook_event_name.as_deref();
+    DECIDES_NOTHING.store(name.is_some_and(|name| name != "PreToolUse"), Ordering::Relaxed);
+    match name {
         Some("PreToolUse") | None => before_call::answer(args, event),
         Some("PostToolUse") => Ok(after_call(args, event)),
+        Some("SessionStart") if !args.observe => start_up::answer(&event),
         Some(_) => Ok(Outcome::Fine),
     }
 }
 
 /// The call has run, so a failure here is only reported.
 fn after_call(args: &Args, mut event: Event) -> Outcome {
+    if !args.observe
+        && let Some(outcome) = after_edit::answer(&event)
+    {
+        return outcome;
+    }
     let mut keep_up = || {
         let call = event.take_call()?;
         let (policy, config) = before_call::load(&event)?;
@@ -121,6 +134,10 @@ fn reply(answer: &Value) -> Outcome {
 }
 
 fn give_up(observes: bool, cause: &str) -> ! {
+    if DECIDES_NOTHING.load(Ordering::Relaxed) {
+        crate::output::error(format_args!("sayso can't check the settings: {}", message::shown(cause)));
+        std::process::exit(1);
+    }
     let reason = format!("sayso can't judge this call: {}", message::shown(cause));
     let outcome = if observes { Outcome::Fine } else { reply(&decision(Verdict::Ask, &reason)) };
     std::process::exit(if matches!(outcome, Outcome::Fine) { 0 } else { 2 })

@@ -1,6 +1,8 @@
 //! What every command's output shares: streams, styles, and text that stays text.
 
+pub mod changes;
 pub mod decision;
+pub mod findings;
 pub mod mcp;
 pub mod merge;
 pub mod policy;

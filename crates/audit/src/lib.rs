@@ -1,3 +1,27 @@
-//! Finds dead, broad and leaky permission rules.
+//! Finds dead, broad and leaky permission rules, and tells what a change of rules permits.
+//!
+//! An [`Audit`] runs the [`CHECKS`] on one policy. Each [`Finding`] that claims a gap carries a call
+//! that the engine has decided. [`fix`] applies the findings' mends to a text; nothing here writes a file.
 
 #![forbid(unsafe_code)]
+
+mod accepted;
+mod audit;
+mod checks;
+mod containment;
+mod diff;
+pub mod doctor;
+mod finding;
+mod fix;
+mod growth;
+mod keys;
+mod respellings;
+mod samples;
+
+pub use accepted::accept;
+pub use audit::{Audit, Context};
+pub use checks::{CHECKS, Check, FAILED_TEST, Half};
+pub use containment::{Coverage, covers};
+pub use diff::{Change, ChangeKind, Flip, diff};
+pub use finding::{Example, Excerpt, Finding, Severity};
+pub use fix::{Mend, fix};

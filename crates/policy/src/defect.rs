@@ -193,7 +193,7 @@ fn content_defect(pattern: &Pattern, written: &str, verdict: Verdict) -> Option<
         return None;
     }
     match (&pattern.specifier, tool) {
-        (Specifier::Command(command), _) => command_defect(command, content, &with),
+        (Specifier::Command(command), _) => command_defect(command, content, tool == "Bash", &with),
         (Specifier::Path(path), "Read" | "Edit") => path_defect(path, content, &with),
         (Specifier::Path(_), _) => {
             let heir = if matches!(tool, "Glob" | "Grep") { "Read" } else { "Edit" };
@@ -230,7 +230,12 @@ fn content_defect(pattern: &Pattern, written: &str, verdict: Verdict) -> Option<
     }
 }
 
-fn command_defect(command: &CommandPattern, content: &str, with: &dyn Fn(&str) -> String) -> Option<Defect> {
+fn command_defect(
+    command: &CommandPattern,
+    content: &str,
+    is_bash: bool,
+    with: &dyn Fn(&str) -> String,
+) -> Option<Defect> {
     let never = |why: &str, fix: Option<&str>| found(DefectKind::NeverMatches, why, fix.map(with));
     match command {
         _ if content == ":*" => never("`:*` needs a command before it", None),
@@ -247,6 +252,8 @@ fn command_defect(command: &CommandPattern, content: &str, with: &dyn Fn(&str) -
         {
             never("`:*` is a wildcard only at the end", Some(&content.replacen(":*", " *", 1)))
         }
+        _ if is_bash => crate::slips::in_command(content)
+            .and_then(|(why, fixes)| found(DefectKind::NeverMatches, why, fixes.iter().map(|fix| with(fix)))),
         _ => None,
     }
 }

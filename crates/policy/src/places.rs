@@ -105,6 +105,17 @@ impl Places {
         }
     }
 
+    /// The scope that an absolute path has by its name, in this project or another.
+    pub fn scope_by_name(&self, path: &Path) -> Option<Scope> {
+        match path {
+            _ if path == self.file(Scope::User) => Some(Scope::User),
+            _ if path.ends_with(PROJECT_FILE) => Some(Scope::Project),
+            _ if path.ends_with(LOCAL_FILE) => Some(Scope::Local),
+            _ if path.ends_with("managed-settings.json") => Some(Scope::Managed),
+            _ => path.parent()?.ends_with("managed-settings.d").then_some(Scope::Managed),
+        }
+    }
+
     /// The repository's local file, then the project folder's own, which the host still reads.
     pub fn local_files(&self) -> Vec<PathBuf> {
         let mut files = vec![self.local_file.clone(), self.project.join(LOCAL_FILE)];

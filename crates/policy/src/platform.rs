@@ -123,3 +123,12 @@ pub fn is_private(metadata: &Metadata) -> bool {
     #[cfg(not(unix))]
     return true;
 }
+
+/// The program that a name stands for on `PATH`. Relative folders, which a project could fill, do not count.
+pub fn find_program(name: &str) -> Option<std::path::PathBuf> {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let folders = std::env::var_os("PATH")?;
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(&name))
+        .find(|path| path.is_absolute() && path.is_file())
+}

@@ -117,7 +117,7 @@ fn at<T>(
     edit(Place { text, document: &document, layout, node, missing })
 }
 
-fn container(document: &Document, node: &Node) -> Container {
+pub(super) fn container(document: &Document, node: &Node) -> Container {
     let members = match node {
         Node::Object(object) => object.properties.iter().map(|property| document.span(property)).collect(),
         other => json::elements(other).iter().map(|entry| document.span(entry)).collect(),

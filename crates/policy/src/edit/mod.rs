@@ -6,7 +6,9 @@ mod file;
 mod json;
 mod layout;
 mod rules;
+mod spans;
 
 pub use self::file::{WriteError, update};
 pub use self::json::{EditError, append, entries, remove_entries, remove_key, set_key};
 pub use self::rules::{add_rules, remove_rules, rules_snippet};
+pub use self::spans::{remove_members, replace_spans, without_flaw};

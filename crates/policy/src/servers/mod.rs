@@ -98,7 +98,7 @@ pub fn tool_rule(segment: &str, tool: &str) -> String {
 }
 
 /// The host replaces each odd UTF-16 unit, so an emoji becomes two underscores.
-fn spell(name: &str) -> String {
+pub fn spell(name: &str) -> String {
     let kept =
         |unit: u16| u8::try_from(unit).ok().filter(|byte| byte.is_ascii_alphanumeric() || *byte == b'-');
     name.encode_utf16().map(|unit| kept(unit).map_or('_', char::from)).collect()

@@ -2,6 +2,7 @@
 
 mod hook_schema;
 mod keys;
+mod outline;
 mod schema;
 mod shape;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use jsonc_parser::ast::Value;
 
 pub use self::keys::{Hook, Keys, Sandbox};
+pub use self::outline::Member;
 use crate::edit::EditError;
 use crate::json::{self, Document};
 use crate::regex::{self, RegexBlock};

@@ -1,0 +1,92 @@
+use rayon::prelude::*;
+use sayso_engine::{Call, MemoryDisk, host};
+use sayso_policy::Verdict;
+
+use super::{BYPASS, Check};
+use crate::{
+    Audit, Example, Finding, Severity,
+    audit::Entry,
+    respellings::{self, Spelling},
+    samples,
+};
+
+pub static CHECK: Check = Check {
+    id: "leaky-rule",
+    title: "A deny or ask rule that another spelling gets past",
+    halves: BYPASS,
+    explanation: "Claude Code matches text, so `Bash(rm -rf *)` misses `rm -fr`, and `Read(.env)` misses `grep -r`. \
+        Medium if the other spelling runs unasked; low if it gets a prompt in place of the denial. The \
+        finding goes once the guard is installed and stops the example.",
+    run,
+};
+
+struct Leak<'a> {
+    entry: Entry<'a>,
+    example: Example,
+    spelling: Spelling,
+    /// Further rules of the file that miss the same general spelling.
+    alike: usize,
+}
+
+fn run(audit: &Audit) -> Vec<Finding> {
+    let restricting = audit.live.par_iter().filter(|entry| entry.rule.verdict.restricts());
+    let (mut leaks, mut general): (Vec<Leak>, Vec<Leak>) = Default::default();
+    for leak in restricting.filter_map(|&entry| leak(audit, entry)).collect::<Vec<_>>() {
+        let kind = |leak: &Leak| {
+            (leak.entry.rule.source.clone(), leak.entry.rule.verdict, leak.spelling.how, leak.example.verdict)
+        };
+        match general.iter_mut().find(|first| kind(first) == kind(&leak)) {
+            Some(first) => first.alike += 1,
+            None if leak.spelling.is_general => general.push(leak),
+            None => leaks.push(leak),
+        }
+    }
+    leaks.into_iter().chain(general).map(|leak| finding(audit, leak)).collect()
+}
+
+fn leak<'a>(audit: &Audit, entry: Entry<'a>) -> Option<Leak<'a>> {
+    let rule = entry.rule;
+    let mut disk = MemoryDisk::default();
+    let spellings = match rule.pattern.tool.as_str() {
+        "Bash" => respellings::of_command(rule, &audit.context.guard.catalog)?,
+        "Read" | "Edit" => {
+            let path = samples::path(rule, audit.places)?;
+            // A `!` may have taken this very path back.
+            audit
+                .laxer_than(rule.verdict, Call::new(&rule.pattern.tool, &path), &disk)
+                .is_none()
+                .then_some(())?;
+            disk.add_file(samples::absolute(&path, audit.places), "");
+            respellings::of_access(&rule.pattern.tool, &path)
+        }
+        _ => return None,
+    };
+    let mut leaks = spellings.into_iter().filter_map(|spelling| {
+        Some((audit.laxer_than(rule.verdict, Call::bash(&spelling.command), &disk)?, spelling))
+    });
+    let first = leaks.next()?;
+    let runs_unasked = |(example, _): &(Example, _)| example.verdict == Verdict::Allow;
+    let (example, spelling) =
+        if runs_unasked(&first) { first } else { leaks.find(runs_unasked).unwrap_or(first) };
+    Some(Leak { entry, example, spelling, alike: 0 })
+}
+
+fn finding(audit: &Audit, Leak { entry, example, spelling, alike }: Leak) -> Finding {
+    let allowing = host::decide(&audit.session(&MemoryDisk::default()), &example.call)
+        .rule()
+        .map(|rule| rule.text.clone());
+    let (severity, outcome) = match (example.verdict, allowing) {
+        (Verdict::Allow, Some(rule)) => (Severity::Medium, format!("{rule} then allows the call")),
+        (Verdict::Allow, None) => (Severity::Medium, "the call then runs unasked".to_owned()),
+        _ => (Severity::Low, "the call then only gets a prompt".to_owned()),
+    };
+    let others = if alike > 0 { format!(", and {alike} more like it,") } else { String::new() };
+    let message =
+        format!("Claude Code misses this {} rule{others} {}; {outcome}.", entry.rule.verdict, spelling.how);
+    let fix = if audit.guarded {
+        "Add a rule for this spelling too; the guard does not take the two for the same."
+    } else {
+        "Run `sayso install`: the guard holds a rule in every spelling."
+    };
+    Finding::new(&CHECK, severity, message, fix).on(entry).shown_by(spelling.is_harmless.then_some(example))
+}

@@ -1,0 +1,266 @@
+//! Whether the settings and the guard are in force on this machine.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use sayso_engine::HOST_VERSION;
+use sayso_engine::guard::Config;
+use sayso_policy::install::{EVENTS, Installation};
+use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, is_tracked, platform, secrets};
+use serde::Serialize;
+use serde_json::Value;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub files: Vec<Note>,
+    pub guard: Vec<Note>,
+    pub host: Vec<Note>,
+    pub guard_installed: bool,
+    /// The host will start a guard, and it answers.
+    pub guard_in_force: bool,
+    pub host_version: Option<String>,
+    pub verified_version: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Note {
+    pub status: Status,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    Note,
+    Warning,
+    Broken,
+}
+
+fn note(status: Status, message: impl AsRef<str>) -> Note {
+    Note { status, message: secrets::mask(message.as_ref()).into() }
+}
+
+/// Starts the installed guard and `claude --version`, and nothing that a repository chooses.
+pub fn diagnose(policy: &Policy) -> Diagnosis {
+    let mut files: Vec<Note> = policy.files().iter().map(|file| of_file(file, policy)).collect();
+    files.extend(files.is_empty().then(|| note(Status::Note, "there are none; `sayso init` proposes rules")));
+
+    let installations = policy.guard_installations();
+    let mut guard: Vec<Note> =
+        installations.iter().map(|installation| of_installation(installation, policy)).collect();
+    let guard_in_force = guard.iter().any(|note| note.status != Status::Broken);
+    // In a file past reading, the hook's entry is still there to see.
+    let is_buried = |file: &&SettingsFile| {
+        file.is_unreadable() && file.text.contains("sayso") && file.text.contains("PreToolUse")
+    };
+    guard.extend(policy.files().iter().filter(is_buried).map(|file| {
+        note(
+            Status::Broken,
+            format!("{}: not in force: Claude Code drops the file that holds it", name(file, policy)),
+        )
+    }));
+    let guard_installed = !guard.is_empty();
+    if guard_in_force {
+        guard.extend(weak_points(&installations, policy));
+    }
+    guard
+        .extend((!guard_installed).then(|| {
+            note(Status::Note, "not installed; `sayso install` makes rules hold in every spelling")
+        }));
+    guard.push(note(Status::Note, effect_in_default_mode(policy)));
+
+    let host_version =
+        platform::find_program("claude").and_then(|claude| output_of(&claude, "--version", "").ok());
+    let host_version = host_version.and_then(|text| text.split_whitespace().next().map(str::to_owned));
+    let host = vec![match host_version.as_deref() {
+        Some(HOST_VERSION) => {
+            note(Status::Ok, format!("{HOST_VERSION}, the version that sayso was verified against"))
+        }
+        Some(other) => note(
+            Status::Warning,
+            format!("{other}; sayso was verified against {HOST_VERSION}, so a verdict may differ"),
+        ),
+        None => note(
+            Status::Note,
+            format!("no `claude` on PATH tells its version; sayso was verified against {HOST_VERSION}"),
+        ),
+    }];
+    Diagnosis {
+        files,
+        guard,
+        host,
+        guard_installed,
+        guard_in_force,
+        host_version,
+        verified_version: HOST_VERSION,
+    }
+}
+
+fn name(file: &SettingsFile, policy: &Policy) -> String {
+    file.source.locate(policy.places(), 0)
+}
+
+fn of_file(file: &SettingsFile, policy: &Policy) -> Note {
+    if let Some(flaw) = &file.flaw {
+        let fate = if file.is_dropped() { "dropped" } else { "partly dropped" };
+        return note(
+            Status::Broken,
+            format!("{}: {fate}: {}", file.source.locate(policy.places(), flaw.line), flaw.cause),
+        );
+    }
+    let held_back =
+        |rule| policy.dormancy(rule).filter(|why| matches!(why, Dormancy::Untrusted | Dormancy::ManagedOnly));
+    let in_force = file.rules.iter().filter(|rule| policy.dormancy(rule).is_none()).count();
+    let start = format!(
+        "{} ({}): {in_force} of {} rules in force",
+        name(file, policy),
+        file.scope().as_str(),
+        file.rules.len()
+    );
+    match file.rules.iter().find_map(held_back) {
+        Some(why) => note(Status::Warning, format!("{start}: {why}")),
+        None => note(Status::Ok, start),
+    }
+}
+
+fn of_installation(installation: &Installation, policy: &Policy) -> Note {
+    let place = name(installation.file, policy);
+    let broken = |why: String| note(Status::Broken, format!("{place}: not in force: {why}"));
+    if let Some(why) = installation.disabled {
+        return broken(why.to_string());
+    }
+    let written = &installation.program;
+    let Some(program) = locate(written, policy) else {
+        let lack = if written.contains('/') { "is gone, or is no program" } else { "is not on PATH" };
+        return broken(format!(
+            "{written} {lack}, and Claude Code goes on without it; run `sayso install` again"
+        ));
+    };
+    let file = installation.file;
+    let is_this_program = std::env::current_exe()
+        .and_then(|own| Ok(own.canonicalize()? == program.canonicalize()?))
+        .unwrap_or(false);
+    let is_users_choice = matches!(file.scope(), Scope::User | Scope::Managed)
+        || file.scope() == Scope::Local && policy.is_trusted() && !file.path().is_some_and(is_tracked);
+    if !(is_this_program || is_users_choice || written == "sayso") {
+        return note(
+            Status::Warning,
+            format!("{place}: installed, but not tried: the project chooses the program {written}"),
+        );
+    }
+    // Whatever the rules are, the guard asks about a call that it can't read.
+    let answer = output_of(
+        &program,
+        "hook",
+        r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}}"#,
+    );
+    let decides = |text: &str| {
+        serde_json::from_str(text)
+            .is_ok_and(|json: Value| json["hookSpecificOutput"]["permissionDecision"].is_string())
+    };
+    match answer {
+        Ok(text) if decides(&text) && installation.observing => note(
+            Status::Warning,
+            format!("{place}: installed and answering, but it only observes: it stops nothing"),
+        ),
+        Ok(text) if decides(&text) => {
+            note(Status::Ok, format!("{place}: installed and answering ({})", program.display()))
+        }
+        Ok(_) => broken(format!("{written} gives no answer")),
+        Err(error) => broken(format!("{written} does not run: {error}")),
+    }
+}
+
+fn locate(written: &str, policy: &Policy) -> Option<PathBuf> {
+    let places = policy.places();
+    let starts = [("~", &places.home), ("$HOME", &places.home), ("${HOME}", &places.home)];
+    let starts = starts
+        .into_iter()
+        .chain(["$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}"].map(|start| (start, &places.project)));
+    let expanded = starts
+        .into_iter()
+        .find_map(|(start, folder)| Some(folder.join(Path::new(written).strip_prefix(start).ok()?)));
+    match expanded {
+        None if !written.contains('/') => platform::find_program(written),
+        path => Some(path.unwrap_or_else(|| places.project.join(written))).filter(|path| path.is_file()),
+    }
+}
+
+/// What limits a guard that is in force, and the ways in which it could vanish.
+fn weak_points(installations: &[Installation], policy: &Policy) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let running = || installations.iter().filter(|installation| installation.disabled.is_none());
+    let matcher = |installation: &Installation| {
+        installation.hook?.matcher.clone().filter(|tools| !matches!(&**tools, "" | "*" | ".*"))
+    };
+    if let Some(matchers) = running().map(matcher).collect::<Option<Vec<_>>>() {
+        notes.push(note(
+            Status::Warning,
+            format!("it sees only calls of {}; `sayso install` sets it for all tools", matchers.join(", ")),
+        ));
+    }
+    let has_event =
+        |event: &str| policy.hooks().any(|(_, hook)| hook.event == event && hook.guard_arguments().is_some());
+    if running().all(|installation| installation.hook.is_some()) && !EVENTS.into_iter().all(has_event) {
+        notes.push(note(
+            Status::Warning,
+            "it does not check edits of the settings or warn at start-up; `sayso install` adds that",
+        ));
+    }
+    if let Err(error) = Config::load(policy.places()) {
+        notes.push(note(Status::Warning, format!("it asks about every call until this is mended: {error}")));
+    }
+    let can_be_disabled = running().all(|installation| installation.file.scope() != Scope::Managed);
+    let by_project = if can_be_disabled { ", if a project sets `disableAllHooks`" } else { "" };
+    notes.push(note(
+        Status::Note,
+        format!("it would vanish if its file got a flaw{by_project}, or if the program moved"),
+    ));
+    notes
+}
+
+fn effect_in_default_mode(policy: &Policy) -> String {
+    const STOPS: &str = "holds deny and ask rules in every spelling";
+    match policy.default_mode().filter(|&mode| !policy.disables(mode)) {
+        None => format!(
+            "no file sets a mode: in default the guard {STOPS} and ends prompts for harmless forms of allowed commands; in auto, the subscription plans' own, it only does the first"
+        ),
+        Some(mode @ (Mode::Default | Mode::AcceptEdits)) => format!(
+            "in {mode}, your mode, the guard {STOPS} and ends prompts for harmless forms of allowed commands"
+        ),
+        Some(Mode::DontAsk) => {
+            format!("in dontAsk, your mode, the guard {STOPS}, and what it would ask about is refused")
+        }
+        Some(Mode::BypassPermissions) => {
+            format!("in bypassPermissions, your mode, the guard {STOPS}; its asks prompt even there")
+        }
+        Some(mode @ (Mode::Auto | Mode::Plan)) => {
+            format!("in {mode}, your mode, the guard {STOPS} and allows nothing itself")
+        }
+    }
+}
+
+fn output_of(program: &Path, argument: &str, input: &str) -> std::io::Result<String> {
+    let mut child = Command::new(program)
+        .arg(argument)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    // A program that has ended without reading shows in its output.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
+    std::thread::spawn(move || {
+        stdout.map(|stdout| sender.send(std::io::read_to_string(stdout.take(1 << 20))))
+    });
+    let output = receiver.recv_timeout(PATIENCE);
+    let _ = child.kill();
+    child.wait()?;
+    output.map_err(|_| std::io::Error::from(std::io::ErrorKind::TimedOut))?
+}

@@ -1,0 +1,104 @@
+//! The edits that mend findings.
+
+use std::ops::Range;
+
+use sayso_policy::edit::{self, EditError};
+use sayso_policy::{Policy, Rule, SettingsFile, Verdict};
+use serde_json::Value;
+
+use crate::Finding;
+use crate::containment::is_negation;
+
+#[derive(Clone, Debug)]
+pub struct Mend {
+    /// After it, some call may be allowed, or no longer denied, that was not before.
+    pub widens: bool,
+    pub(crate) edit: Edit,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    Replace(Range<usize>, String),
+    /// Takes out the entry or key that starts at this byte, and adds rules to their lists.
+    Move {
+        remove: Option<usize>,
+        add: Vec<(Verdict, String)>,
+    },
+}
+
+impl Mend {
+    /// For a rule that does nothing, or nothing that another does not.
+    pub(crate) fn remove(rule: &Rule) -> Self {
+        Self::moving(Some(rule.span.start), Vec::new())
+    }
+
+    pub(crate) fn moving(remove: Option<usize>, add: Vec<(Verdict, String)>) -> Self {
+        let widens = add.iter().any(|(verdict, text)| widens(*verdict, text));
+        Self { widens, edit: Edit::Move { remove, add } }
+    }
+
+    /// Puts working rules in the place of a dead one.
+    pub(crate) fn respell(rule: &Rule, texts: &[String]) -> Self {
+        let quoted: Vec<String> = texts.iter().map(|text| Value::from(text.as_str()).to_string()).collect();
+        let widens = texts.iter().any(|text| widens(rule.verdict, text));
+        Self { widens, edit: Edit::Replace(rule.span.clone(), quoted.join(", ")) }
+    }
+}
+
+fn widens(verdict: Verdict, text: &str) -> bool {
+    verdict.restricts() == is_negation(&Rule::new(verdict, text))
+}
+
+/// One mend can bring the next finding to light: a dropped file has a dead rule, which repeats another.
+const MOST_ROUNDS: usize = 8;
+
+/// The text of `file`, one of the policy's, with the findings mended that `audit` reports on it.
+pub fn fix(
+    policy: &Policy,
+    file: &SettingsFile,
+    may_widen: bool,
+    audit: impl Fn(&Policy) -> Vec<Finding>,
+) -> Result<String, EditError> {
+    let mut file = file.clone();
+    for _ in 0..MOST_ROUNDS {
+        let findings = audit(&policy.with_file(file.clone()));
+        let edits: Vec<&Edit> = (findings.iter())
+            .filter(|finding| finding.accepted.is_none() && finding.file.as_deref() == file.path())
+            .filter(|finding| file.flaw.is_none() || finding.id() == "dropped-file")
+            .filter_map(|finding| finding.mend.as_ref().filter(|mend| may_widen || !mend.widens))
+            .map(|mend| &mend.edit)
+            .collect();
+        let text = apply(&file.text, &edits)?;
+        if text == file.text {
+            break;
+        }
+        file = SettingsFile::from_source((*file.source).clone(), text);
+    }
+    Ok(file.text)
+}
+
+/// Either kind of edit moves the other's bytes, so replacements go first and the rest waits a round.
+fn apply(text: &str, edits: &[&Edit]) -> Result<String, EditError> {
+    let (mut replacements, mut removals, mut additions) = (Vec::new(), Vec::new(), Vec::new());
+    for edit in edits {
+        match edit {
+            Edit::Replace(span, new) => replacements.push((span.clone(), new.as_str())),
+            Edit::Move { remove, add } => {
+                removals.extend(*remove);
+                additions.extend(add);
+            }
+        }
+    }
+    if !replacements.is_empty() {
+        return Ok(edit::replace_spans(text, replacements));
+    }
+    let mut text = edit::remove_members(text, &removals);
+    for verdict in Verdict::ALL {
+        let rules: Vec<&String> =
+            additions.iter().filter(|rule| rule.0 == verdict).map(|rule| &rule.1).collect();
+        if !rules.is_empty() {
+            text = edit::add_rules(&text, verdict, &rules)?;
+        }
+    }
+    Ok(text)
+}

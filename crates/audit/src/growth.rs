@@ -1,0 +1,220 @@
+//! The worst that the wildcard of an allow rule admits, from the catalog and confirmed by the engine.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use sayso_engine::Call;
+use sayso_policy::{CommandPattern, Rule, Verdict};
+use sayso_programs::{Catalog, Class, Effect, Extension, ExtensionKind, Invocation, Language, Source};
+use sayso_shell::Arg;
+
+use crate::samples::{self, PLACEHOLDER, describe};
+use crate::{Audit, Example};
+
+pub(crate) struct Growth {
+    pub class: Class,
+    /// The option that it takes, if the rule is harmless without.
+    pub option: Option<String>,
+    /// The rule's own words.
+    pub named: Invocation,
+    /// How the wildcard can hand over code, if it plainly can.
+    pub carrier: Option<Carrier>,
+    pub example: Option<Example>,
+}
+
+/// The words after which a program takes code.
+pub(crate) struct Carrier {
+    pub words: Vec<String>,
+    /// `None` if it takes a command's words.
+    pub language: Option<Language>,
+}
+
+/// The usual ways to hand over code: the words before it, the code, and what it is taken for.
+const HANDOVERS: &[(&[&str], &str, Option<Language>)] = &[
+    (&["-c"], "id", Some(Language::Shell)),
+    (&["-c"], "print(1)", Some(Language::Python)),
+    (&["-e"], "console.log(1)", Some(Language::JavaScript)),
+    (&["-e"], "print(1)", Some(Language::Other)),
+    (&[], "print(1)", Some(Language::Python)),
+    (&[], "console.log(1)", Some(Language::JavaScript)),
+    (&[], "id", Some(Language::Shell)),
+    (&[], "id", None),
+    (&["5"], "id", None),
+    (&[], PLACEHOLDER, Some(Language::Other)),
+];
+
+/// Wrappers within wrappers are followed this deep.
+const DEEPEST: usize = 4;
+
+/// The risky ways to go on from each program and subcommand, worst first. Listing them is slow, so it is done once.
+#[derive(Default)]
+pub struct Risks(RwLock<HashMap<Vec<String>, Arc<Vec<Extension>>>>);
+
+impl Risks {
+    /// Each example holds only the words to add.
+    fn after(&self, named: &Invocation, catalog: &Catalog) -> Arc<Vec<Extension>> {
+        let key = [std::slice::from_ref(&named.program), &named.subcommands].concat();
+        if let Some(risks) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return risks.clone();
+        }
+        let mut risks =
+            catalog.extensions(&key.iter().map(|word| word.as_str().into()).collect::<Vec<Arg>>());
+        risks.retain(|risk| is_risky(risk.class()));
+        // An option that only might lead to code, by way of some configuration, would be noise.
+        risks.retain(|risk| {
+            risk.class() != Class::RunsAnything || risk.kind != ExtensionKind::Option || shows_code(risk)
+        });
+        risks.sort_by_cached_key(|risk| {
+            let is_made_up = risk.cause.contains("example");
+            (
+                Reverse(risk.class()),
+                !shows_code(risk),
+                risk.kind == ExtensionKind::Option,
+                is_made_up,
+                risk.example.len(),
+            )
+        });
+        risks.iter_mut().for_each(|risk| drop(risk.example.drain(..key.len())));
+        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(Arc::new(risks)).clone()
+    }
+}
+
+/// Whether the example holds the harmless code that the catalog fills in.
+fn shows_code(risk: &Extension) -> bool {
+    let mut words =
+        risk.example.iter().flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
+    words.any(|word| matches!(word, "id" | "print" | "console"))
+}
+
+fn is_risky(class: Class) -> bool {
+    (Class::Fetches..=Class::RunsAnything).contains(&class)
+}
+
+impl Growth {
+    /// The program and subcommands that the rule names.
+    pub fn name(&self) -> String {
+        [std::slice::from_ref(&self.named.program), &self.named.subcommands].concat().join(" ")
+    }
+
+    pub fn advice(&self) -> String {
+        match &self.option {
+            Some(option) => format!("Add the ask rule Bash({} *{option}*).", self.name()),
+            None => "Move the rule to `ask`, or name the exact commands that you trust.".to_owned(),
+        }
+    }
+
+    pub fn of(rule: &Rule, audit: &Audit) -> Option<Self> {
+        let pattern = rule
+            .pattern
+            .command()
+            .filter(|_| rule.verdict == Verdict::Allow && rule.pattern.tool == "Bash")?;
+        let start = pattern.literal_start().trim_end();
+        let tail = match pattern {
+            CommandPattern::Exact(_) => return None,
+            CommandPattern::Prefix(_) => String::new(),
+            CommandPattern::Wildcard(pieces) => pieces[1..].iter().map(|piece| piece.text.as_str()).collect(),
+        };
+        let words = shlex::split(start)?;
+        let catalog = &audit.context.guard.catalog;
+        let named = Some(describe(catalog, &words)).filter(|named| named.known)?;
+        let with = |more: &[String]| [&words, more].concat();
+        let admits = |more: &[String]| {
+            let command = format!("{start} {}{tail}", samples::line(more)).trim_end().to_owned();
+            pattern.matches(&command).then(|| audit.unasked(Call::bash(&command)))?
+        };
+
+        for &(before, code, language) in HANDOVERS {
+            let more: Vec<String> = before.iter().chain([&code]).map(|&word| word.to_owned()).collect();
+            if takes_code(catalog, &describe(catalog, &with(&more)), code, language, DEEPEST)
+                && let Some(example) = admits(&more)
+            {
+                let carrier =
+                    (code != PLACEHOLDER).then(|| Carrier { words: with(&more[..before.len()]), language });
+                return Some(Self {
+                    class: Class::RunsAnything,
+                    option: None,
+                    named,
+                    carrier,
+                    example: Some(example),
+                });
+            }
+        }
+
+        let risks = audit.context.risks.after(&named, catalog);
+        let has_subcommands = risks.iter().any(|risk| !risk.invocation.subcommands.is_empty());
+        let is_whole_program = named.subcommands.is_empty() && has_subcommands;
+        let confirm = |more: &[String], class: Class, is_harmless: bool, option: Option<&String>| {
+            let disarming =
+                if is_harmless { Some(&[][..]) } else { samples::disarming(catalog, &with(more)) };
+            let ending = disarming.unwrap_or_default().iter().map(|&word| word.to_owned());
+            let example = admits(&more.iter().cloned().chain(ending).collect::<Vec<_>>())?;
+            let option = option.filter(|_| !is_whole_program).cloned();
+            Some(Self {
+                class,
+                option,
+                named: named.clone(),
+                carrier: None,
+                example: disarming.map(|_| example),
+            })
+        };
+        let grown = risks
+            .iter()
+            .filter(|risk| adds_to(&named, risk, &describe(catalog, &with(&risk.example))))
+            .find_map(|risk| {
+                let option = (risk.kind == ExtensionKind::Option).then_some(&risk.cause);
+                confirm(&risk.example, risk.class(), shows_code(risk), option)
+            });
+        // What the rule names outright weighs more than what an option could add.
+        let is_named = match named.class {
+            Class::Deletes | Class::Publishes => true,
+            Class::Fetches => named.subcommands.is_empty() && named.operands.is_empty(),
+            _ => false,
+        };
+        match grown {
+            Some(grown) if grown.option.is_none() => Some(grown),
+            _ if is_named && !named.runs_more() => confirm(&[], named.class, false, None).or(grown),
+            _ => grown,
+        }
+    }
+}
+
+/// Whether the risk's words still mean that after the rule's own options and operands, giving `grown`.
+fn adds_to(named: &Invocation, risk: &Extension, grown: &Invocation) -> bool {
+    let starts = |invocation: &Invocation| -> Vec<Effect> {
+        let is_start = |effect: &&Effect| matches!(effect, Effect::Runs(_) | Effect::Code(_));
+        invocation.effects.iter().filter(is_start).cloned().collect()
+    };
+    let is_option = risk.kind == ExtensionKind::Option;
+    let does_more = match risk.class() {
+        // `node build.js -e id` passes the option to the script.
+        Class::RunsAnything if named.runs_more() && !named.operands.is_empty() => {
+            is_option && starts(grown).len() > starts(named).len()
+        }
+        Class::RunsAnything => is_option || named.operands.is_empty(),
+        class => !is_option || class > named.class || named.class == Class::Unknown,
+    };
+    does_more && grown.subcommands == risk.invocation.subcommands && grown.class >= risk.invocation.class
+}
+
+/// Whether `code` is what the command runs.
+fn takes_code(
+    catalog: &Catalog,
+    invocation: &Invocation,
+    code: &str,
+    language: Option<Language>,
+    depth: usize,
+) -> bool {
+    invocation.effects.iter().any(|effect| match effect {
+        Effect::Code(taken) => match &taken.source {
+            Source::Inline(text) => text.literal() == Some(code) && Some(taken.language) == language,
+            Source::File(path) => code == PLACEHOLDER && path.literal() == Some(code),
+            Source::Stdin => false,
+        },
+        Effect::Runs(run) if run.argv.first().and_then(Arg::literal) == Some(code) => language.is_none(),
+        Effect::Runs(run) => {
+            depth > 0 && takes_code(catalog, &catalog.describe(&run.argv), code, language, depth - 1)
+        }
+        _ => false,
+    })
+}

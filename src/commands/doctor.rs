@@ -1,0 +1,47 @@
+//! `sayso doctor`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use sayso_audit::doctor::{Status, diagnose};
+use sayso_policy::{Places, Policy, Sources};
+
+use super::Outcome;
+use crate::output::{self, BOLD, DIM, Format, GREEN, Inert, RED, YELLOW};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder in which Claude Code starts [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let policy = Policy::load(&Sources::new(&Places::discover(args.project.as_deref())?));
+    let diagnosis = diagnose(&policy);
+    if args.format == Format::Json {
+        output::print_json(&diagnosis)?;
+    } else {
+        let mut out = output::stdout();
+        for (heading, notes) in [
+            ("Settings files", &diagnosis.files),
+            ("Guard", &diagnosis.guard),
+            ("Claude Code", &diagnosis.host),
+        ] {
+            writeln!(out, "{BOLD}{heading}{BOLD:#}")?;
+            for note in notes {
+                let (style, word) = match note.status {
+                    Status::Ok => (GREEN, "ok"),
+                    Status::Note => (DIM, "note"),
+                    Status::Warning => (YELLOW, "warning"),
+                    Status::Broken => (RED, "broken"),
+                };
+                writeln!(out, "  {style}{word:7}{style:#}  {}", Inert(&note.message))?;
+            }
+        }
+        out.flush()?;
+    }
+    Ok(if diagnosis.guard_installed && !diagnosis.guard_in_force { Outcome::Findings } else { Outcome::Fine })
+}
