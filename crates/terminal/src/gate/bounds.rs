@@ -57,25 +57,28 @@ impl Bounds {
         self.folders.iter().any(|folder| path.starts_with(folder))
     }
 
-    pub fn rulings(&self, command: &str, analysis: &Analysis, folder: &Path) -> Vec<Ruling> {
-        let here = analysis.runs.iter().filter(|run| run.site != Site::Elsewhere);
+    /// The proof of an allowed command has followed its links and unknown words, and accepts its scripts.
+    pub fn rulings(&self, command: &str, analysis: &Analysis, folder: &Path, is_proven: bool) -> Vec<Ruling> {
+        let counts = |site: Site| site == Site::Call || (site != Site::Elsewhere && !is_proven);
+        let here = analysis.runs.iter().filter(|run| counts(run.site));
         let strayed = here.filter_map(|run| {
             let folder = run.folder.as_ref().filter(|folder| !self.holds(folder))?;
             Some(ruling(run.site == Site::Call, outside(folder)))
         });
-        let touches = analysis.accesses.iter().filter(|touch| touch.site != Site::Elsewhere);
+        let touches = analysis.accesses.iter().filter(|touch| counts(touch.site));
         let wiped = [folder, &self.home].into_iter().filter_map(|precious| wipe(command, analysis, precious));
-        wiped.chain(touches.filter_map(|touch| self.escape(touch))).chain(strayed).collect()
+        wiped.chain(touches.filter_map(|touch| self.escape(touch, is_proven))).chain(strayed).collect()
     }
 
-    fn escape(&self, touch: &Touch) -> Option<Ruling> {
+    fn escape(&self, touch: &Touch, is_proven: bool) -> Option<Ruling> {
         let Some(path) = affected(touch) else {
             let why = "it uses a path that can't be read, which may be outside the allowed directories";
-            let counts = touch.site == Site::Call && touch.certainty != Certainty::Guessed;
+            let counts = !is_proven && touch.site == Site::Call && touch.certainty != Certainty::Guessed;
             return counts.then(|| Ruling::NeedsPerson(why.to_owned()));
         };
         if self.holds(&path) || HARMLESS_DEVICES.iter().any(|device| path == Path::new(device)) {
-            let follows_links = touch.walk.as_ref().is_some_and(|walk| walk.follows_links) && path.is_dir();
+            let follows_links =
+                !is_proven && touch.walk.as_ref().is_some_and(|walk| walk.follows_links) && path.is_dir();
             return follows_links
                 .then(|| Ruling::NeedsPerson(format!("it follows the links under {}", path.display())));
         }

@@ -82,9 +82,7 @@ impl Gate {
             ));
         }
         let listed = self.allowed.prove(&session, &analysis, self.bounds.folders());
-        // A proof has looked at the paths that are in doubt here, or rests on a pattern that accepts them.
-        let binds = |ruling: &Ruling| listed.is_err() || matches!(ruling, Ruling::Blocked(_));
-        rulings.extend(self.bounds.rulings(command, &analysis, folder).into_iter().filter(binds));
+        rulings.extend(self.bounds.rulings(command, &analysis, folder, listed.is_ok()));
         rulings.extend(listed.err().map(|gap| Ruling::Unlisted(format!("`{}`: {}", gap.part, gap.why))));
         rulings
             .into_iter()

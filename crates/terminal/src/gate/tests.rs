@@ -207,6 +207,18 @@ fn allowed_directories_bind_paths_through_links() {
 }
 
 #[test]
+fn a_listed_program_is_bound_too() {
+    let config = "allowed_directories: [~/project]\nallowed_commands: [unknown, grep]";
+    expect(
+        config,
+        &[
+            ("NeedsPerson", &["unknown -o ../../outside/new", "grep -R x build"]),
+            ("Allowed", &["unknown /api/users", "grep -R x src"]),
+        ],
+    );
+}
+
+#[test]
 fn a_list_allows_only_what_it_names() {
     let config = r"
 allowed_commands:
