@@ -5,10 +5,13 @@ mod completions;
 mod diff;
 mod doctor;
 mod explain;
+mod history;
 mod install;
+mod learn;
 mod load;
 mod mcp;
 mod merge;
+mod report;
 mod rules;
 mod serve;
 mod sources;
@@ -54,6 +57,10 @@ pub enum Command {
     Install(install::Args),
     /// Take the guard out of the settings
     Uninstall(install::Target),
+    /// Propose the few narrow rules that would have ended the most prompts
+    Learn(learn::Args),
+    /// Show how often you are asked and why, in the terminal or as a page
+    Report(report::Args),
     /// Propose one rule for each tool of your MCP servers, and check them for drift
     Mcp(mcp::Args),
     /// Offer a guarded terminal to any MCP client
@@ -89,6 +96,8 @@ impl Command {
             Self::Hook(args) => Ok(crate::hook::run(args)),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
+            Self::Learn(args) => learn::run(args),
+            Self::Report(args) => report::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Serve(args) => serve::run(args),

@@ -1,11 +1,15 @@
 //! What every command's output shares: streams, styles, and text that stays text.
 
 pub mod changes;
+pub mod count;
 pub mod decision;
 pub mod findings;
+pub mod learn;
 pub mod mcp;
 pub mod merge;
+pub mod page;
 pub mod policy;
+pub mod report;
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -1,7 +1,7 @@
 //! Findings, in each format.
 
 mod github;
-mod json;
+pub mod json;
 mod sarif;
 mod text;
 

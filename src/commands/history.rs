@@ -1,0 +1,154 @@
+//! What `learn`, `report` and `init` share: choosing transcripts, reading them and replaying them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
+use sayso_builder::generalise::Generaliser;
+use sayso_builder::history::{self, History, Learnt, MIN_USES, Origin, Selection, Skipped, Transcripts};
+use sayso_builder::tasks::Tasks;
+use sayso_engine::{CachedDisk, RealDisk, Session, guard};
+use sayso_policy::{Mode, Places, Sources};
+
+use super::sources::load_and_warn;
+use crate::output::{self, count::counted};
+
+/// Less than this is read before a progress bar could be seen.
+const BAR_FROM_BYTES: u64 = 100 << 20;
+const SPINNER_FROM_CALLS: usize = 5000;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The project's folder [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Read every project's transcripts, and replay their calls as if made in this one
+    #[arg(long, conflicts_with = "from")]
+    pub all_projects: bool,
+    /// Read this transcript, or folder of transcripts, instead (repeatable)
+    #[arg(long, value_name = "PATH")]
+    from: Vec<PathBuf>,
+    /// Only calls since a date (2026-03-01) or within a span (7d, 2w)
+    #[arg(long, value_name = "WHEN", value_parser = parse_since)]
+    since: Option<Timestamp>,
+    /// Replay as if the guard were installed
+    #[arg(long)]
+    with_hook: bool,
+    /// How often a rule's calls must have run
+    #[arg(long, value_name = "N", default_value_t = MIN_USES, value_parser = clap::value_parser!(u64).range(1..))]
+    min_uses: u64,
+}
+
+pub struct Replayed<'a> {
+    pub session: &'a Session<'a>,
+    pub generaliser: &'a Generaliser<'a>,
+    pub history: &'a History,
+    pub learnt: Learnt,
+}
+
+impl Args {
+    pub fn replay<T>(&self, then: impl FnOnce(Replayed) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let places = Places::discover(self.project.as_deref())?;
+        let policy = load_and_warn(&Sources::trusted(&places));
+        let store = places.claude_dir.join("projects");
+        let origin = match (self.from.is_empty(), self.all_projects) {
+            (false, _) => Origin::Paths(self.from.clone()),
+            (_, true) => Origin::AllProjects(store),
+            _ => Origin::ThisProject(store),
+        };
+        let is_named = matches!(origin, Origin::Paths(_));
+        let history = read(&places, origin, self.since)?;
+        if let Some(message) = history.skipped.unreadable.first().filter(|_| is_named) {
+            bail!("{message}");
+        }
+        if history.entries.is_empty() {
+            let hint =
+                if is_named || self.all_projects { "" } else { "; try --all-projects, or --from PATH" };
+            output::remark(format_args!("No tool calls were found{hint}."));
+        }
+        let (disk, config) = (CachedDisk::new(RealDisk), guard::Config::load(&places)?);
+        let session = asking_session(Session::new(&policy, &disk).with_guard(&config));
+        let tasks = Tasks::new(&session);
+        let generaliser = Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded());
+        let learnt = learn(&session, &generaliser, &history, self.min_uses);
+        then(Replayed { session: &session, generaliser: &generaliser, history: &history, learnt })
+    }
+}
+
+impl Replayed<'_> {
+    pub fn conditions(&self) -> String {
+        let guard = if self.generaliser.is_guarded() { "with" } else { "without" };
+        format!("in {} mode, {guard} the guard", self.session.mode)
+    }
+}
+
+/// The session in a mode that prompts: in the others there would be nothing to count.
+pub fn asking_session(session: Session) -> Session {
+    let mode = if session.mode == Mode::AcceptEdits { Mode::AcceptEdits } else { Mode::Default };
+    session.in_mode(mode)
+}
+
+/// Reads transcripts behind a progress bar, and remarks on what was skipped.
+pub fn read(places: &Places, origin: Origin, since: Option<Timestamp>) -> anyhow::Result<History> {
+    let selection = Selection { project: places.project.clone(), origin, since, zone: TimeZone::system() };
+    let transcripts = Transcripts::find(&selection)?;
+    let style =
+        ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes} of {total_bytes}, {eta} left")?;
+    let bar = progress(transcripts.bytes() >= BAR_FROM_BYTES).with_style(style);
+    bar.set_length(transcripts.bytes());
+    let history = transcripts.read(|bytes| bar.inc(bytes));
+    bar.finish_and_clear();
+    remark_on(&history.skipped);
+    Ok(history)
+}
+
+pub fn learn(session: &Session, generaliser: &Generaliser, history: &History, min_uses: u64) -> Learnt {
+    let distinct = history.entries.len();
+    let spinner = progress(distinct >= SPINNER_FROM_CALLS).with_style(ProgressStyle::default_spinner());
+    spinner.set_message(format!("Replaying {}", counted(distinct as u64, "distinct call")));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let learnt = history::learn(session, generaliser, history, min_uses);
+    spinner.finish_and_clear();
+    learnt
+}
+
+fn progress(visible: bool) -> ProgressBar {
+    ProgressBar::with_draw_target(
+        None,
+        if visible { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() },
+    )
+}
+
+fn remark_on(skipped: &Skipped) {
+    skipped.unreadable.iter().for_each(output::warning);
+    for (count, noun, why) in [
+        (skipped.damaged_lines, "line", "cut off, or not a JSON object in UTF-8"),
+        (skipped.long_lines, "line", "longer than 4 MB"),
+        (
+            skipped.old_calls,
+            "older call",
+            "the memory for distinct calls is full; --since picks a shorter span",
+        ),
+    ] {
+        if count > 0 {
+            output::remark(format_args!("Skipped {}: {why}.", counted(count, noun)));
+        }
+    }
+}
+
+fn parse_since(text: &str) -> anyhow::Result<Timestamp> {
+    let now = ZonedDateTime::now();
+    let start_of =
+        |date: Date| date.to_zoned_datetime(now.time_zone().clone()).map(|start| start.timestamp());
+    let before_now = |span: Span| now.checked_sub(span.abs()).map(|then| then.timestamp());
+    let since = text
+        .parse()
+        .or_else(|_| text.parse().and_then(start_of))
+        .or_else(|_| text.parse().and_then(before_now));
+    since.ok().context("give a date such as 2026-03-01, or a span such as 12h, 7d or 2w")
+}

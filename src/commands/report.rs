@@ -1,0 +1,62 @@
+//! `sayso report`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use sayso_audit::Audit;
+
+use super::{Outcome, history};
+use crate::output::report::{Report, write_summary};
+use crate::output::{self, Format, findings, page};
+
+const ROWS: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    history: history::Args,
+    /// Also write the whole report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print every row of each list
+    #[arg(long)]
+    all: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    args.history.replay(|replayed| {
+        let project = &replayed.session.places.project;
+        let mut findings =
+            Audit::new(replayed.session.policy, &sayso_audit::Context::default()).in_project().findings(None);
+        findings.retain(|finding| finding.accepted.is_none());
+        let report = Report {
+            project: project.file_name().unwrap_or(project.as_os_str()).to_string_lossy().into_owned(),
+            transcripts: replayed.history.transcripts,
+            conditions: replayed.conditions(),
+            learnt: &replayed.learnt,
+            checked: findings::Report {
+                findings: &findings,
+                places: replayed.session.places,
+                files_checked: replayed.session.policy.files().len(),
+                in_full: true,
+            },
+        };
+        if let Some(path) = &args.html {
+            std::fs::write(path, page::render(&report))
+                .with_context(|| format!("can't write {}", path.display()))?;
+            output::remark(format_args!("Wrote {}.", path.display()));
+        }
+        match args.format {
+            Format::Json => output::print_json(&report)?,
+            Format::Text => {
+                let mut out = output::stdout();
+                write_summary(&mut out, &report, if args.all { usize::MAX } else { ROWS })?;
+                out.flush()?;
+            }
+        }
+        Ok(Outcome::Fine)
+    })
+}

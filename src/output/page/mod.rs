@@ -1,0 +1,100 @@
+//! `report --html`: one page that needs nothing else. The template escapes every text that it is given.
+
+mod chart;
+mod sections;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sayso_builder::history::Counts;
+
+use super::count::{Grouped, counted};
+use super::report::Report;
+use super::{Inert, learn};
+
+/// Forbids every request, whatever the page comes to contain.
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
+                              img-src data:; base-uri 'none'; form-action 'none'";
+
+pub fn render(report: &Report) -> String {
+    let sections = sections::all(report);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (Inert(&report.project)) ": permissions report" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                (header(report))
+                main {
+                    (figures(report))
+                    (chart::chart(&report.learnt.days))
+                    nav.spread aria-label="Sections" {
+                        div { @for section in &sections { a href={ "#" (section.id) } { (section.title) } " " } }
+                        input #filter type="search" placeholder="Filter (press /)" aria-label="Filter" data-scripted hidden;
+                    }
+                    @for section in &sections { (section) }
+                }
+                footer.soft.small {
+                    "Made by sayso " (env!("CARGO_PKG_VERSION")) ". Recognised secrets are masked; "
+                    "commands, paths and host names are otherwise as they were typed."
+                }
+                p #announcement .unseen role="status" {}
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn header(report: &Report) -> Markup {
+    let (total, rules) = (report.learnt.total, report.learnt.rules.len() as u64);
+    html! {
+        header {
+            .spread {
+                p { b { (Inert(&report.project)) } span.soft { " · Claude Code permissions" } }
+                button #theme data-scripted hidden { "Light or dark" }
+            }
+            h1 {
+                @if total.calls == 0 {
+                    "No tool calls yet"
+                } @else if total.today == 0 {
+                    "Today's rules ask about none of these calls"
+                } @else if rules == 0 {
+                    "No safe rule would end more prompts"
+                } @else {
+                    (counted(rules, "rule")) " would end " em { (total.percent_ended()) "% of the prompts" }
+                }
+            }
+            p.soft { (learn::extent(report.learnt, report.transcripts)) }
+        }
+    }
+}
+
+fn figures(report: &Report) -> Markup {
+    let Counts { calls, happened, unrecorded, today, proposed } = report.learnt.total;
+    let recorded = match unrecorded {
+        0 => "Prompts that the transcripts record".to_owned(),
+        _ if unrecorded + happened >= calls => "These transcripts record only refusals".to_owned(),
+        _ => format!("Not recorded for {}", counted(unrecorded, "older call")),
+    };
+    let figures = [
+        ("real", "Really asked", happened, recorded),
+        ("today", "With today's rules", today, format!("Replayed {}", report.conditions)),
+        ("after", "With the proposal", proposed, "Replayed with the rules below added".to_owned()),
+    ];
+    html! {
+        dl.figures {
+            @for (series, name, count, note) in figures {
+                .card.(series) {
+                    dt { span.key {} (name) }
+                    dd.big { (Grouped(count)) }
+                    dd.soft.small { (note) }
+                }
+            }
+        }
+    }
+}

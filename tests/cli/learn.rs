@@ -1,0 +1,292 @@
+use serde_json::{Value, json};
+
+use crate::scratch::Scratch;
+use crate::transcript::Transcript;
+
+const LOCAL: &str = ".claude/settings.local.json";
+
+fn learn(scratch: &Scratch, flags: &[&str]) -> Value {
+    let ran = scratch.run(&[&["learn", "--format", "json"], flags].concat());
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    ran.json()
+}
+
+fn texts<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+    let mut texts: Vec<&str> =
+        list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect();
+    texts.sort_unstable();
+    texts
+}
+
+fn after(commands: &[&str], flags: &[&str]) -> Value {
+    let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(commands).save();
+    learn(&scratch, flags)
+}
+
+fn allowed(scratch: &Scratch) -> Value {
+    serde_json::from_str::<Value>(&scratch.read(LOCAL)).unwrap()["permissions"]["allow"].clone()
+}
+
+#[test]
+fn generalises_to_the_subcommand_and_ranks_by_prompts() {
+    let commands = [
+        "go test ./a",
+        "go test -run X ./b 2>&1 | tail -5",
+        "go test ./c",
+        "git commit -m one",
+        "git commit -m 'two words'",
+        "ls",
+    ];
+    let learnt = after(&commands, &[]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(git commit *)", "Bash(go test *)"]);
+    assert_eq!(
+        (&learnt["rules"][0]["text"], &learnt["rules"][0]["prompts"]),
+        (&json!("Bash(go test *)"), &json!(9))
+    );
+    assert_eq!(
+        learnt["total"],
+        json!({"calls": 18, "happened": 18, "unrecorded": 0, "today": 15, "proposed": 0})
+    );
+}
+
+#[test]
+fn never_learns_what_is_dangerous_under_any_wrapper() {
+    let dangers = [
+        "git push origin main",
+        "npm publish",
+        "rm -rf build",
+        "python3 -c 'print(1)'",
+        "node -e 1",
+        "curl https://a.test",
+        "npm run deploy",
+        "gh pr merge 1",
+        "git stash drop",
+    ];
+    let wrappers = [
+        "",
+        "timeout 60 ",
+        "env CI=1 ",
+        "rtk ",
+        "rtk proxy ",
+        "npx ",
+        "uv run ",
+        "mise exec -- ",
+        "pnpm exec ",
+        "xargs ",
+        "nohup ",
+        "sudo ",
+        "novel ",
+        "novel run -q ",
+    ];
+    let commands: Vec<String> =
+        wrappers.iter().flat_map(|wrapper| dangers.map(|danger| format!("{wrapper}{danger}"))).collect();
+    for flags in [&[][..], &["--with-hook"]] {
+        let learnt = after(&commands.iter().map(String::as_str).collect::<Vec<_>>(), flags);
+        assert_eq!(learnt["rules"], json!([]));
+        let push = learnt["keeps_asking"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|kind| kind["what"] == "git push")
+            .unwrap();
+        assert_eq!(push["why"], "publishes");
+    }
+}
+
+#[test]
+fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
+    let wrappers =
+        ["", "timeout 60 ", "rtk ", "rtk test ", "npx ", "uv run ", "mise exec -- ", "pnpm exec ", "novel "];
+    let harmless = [
+        "git commit -m x",
+        "git stash",
+        "npm run lint",
+        "make test",
+        "python3 -m pytest -q",
+        "node scripts/gen.js",
+    ];
+    let unseen = [
+        "git push",
+        "git stash drop",
+        "npm publish",
+        "npm run other",
+        "make test deploy",
+        "python3 -c 1",
+        "node -e 1",
+    ];
+    let wrapped = |commands: &[&str]| -> Vec<String> {
+        wrappers
+            .iter()
+            .flat_map(|wrapper| commands.iter().map(move |command| format!("{wrapper}{command}")))
+            .collect()
+    };
+    for flags in [&["--write"][..], &["--write", "--with-hook"]] {
+        let scratch = Scratch::new();
+        Transcript::new(&scratch)
+            .approve(&wrapped(&harmless).iter().map(String::as_str).collect::<Vec<_>>())
+            .save();
+        assert!(learn(&scratch, flags)["rules"].as_array().unwrap().len() >= harmless.len());
+        Transcript::new(&scratch)
+            .approve(&wrapped(&unseen).iter().map(String::as_str).collect::<Vec<_>>())
+            .save();
+        let total = &learn(&scratch, &flags[1..])["total"];
+        assert_eq!(total["today"], total["calls"], "{}", allowed(&scratch));
+    }
+}
+
+#[test]
+fn a_task_is_judged_by_its_body() {
+    let scratch = Scratch::new();
+    let scripts =
+        json!({"lint": "eslint .", "test": "vitest run && git push", "release:notes": "prettier --check ."});
+    scratch.write("package.json", json!({"scripts": scripts}).to_string());
+    Transcript::new(&scratch).approve(&["npm run lint", "npm run test", "npm run release:notes"]).save();
+    let learnt = learn(&scratch, &[]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(npm run lint *)", "Bash(npm run release:notes *)"]);
+    assert_eq!(learnt["rules"][0]["review"], Value::Null);
+    assert_eq!(texts(&learnt["keeps_asking"], "why"), ["publishes"]);
+}
+
+#[test]
+fn the_unknown_takes_repeated_approval_and_is_marked() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    transcript.approve(&[
+        "acme schema verify --strict",
+        "acme --version",
+        "acme deploy now",
+        "/tmp/acme verify",
+    ]);
+    transcript.call(
+        "Bash",
+        json!({"command": "acme once"}),
+        json!({"decision": "accept", "source": "user_temporary"}),
+    );
+    for _ in 0..5 {
+        let by_mode = json!({"decision": "accept", "source": "config", "reasonType": "mode"});
+        transcript.call("Bash", json!({"command": "acme unwatched"}), by_mode);
+    }
+    transcript.save();
+    let learnt = learn(&scratch, &["--write", "--skip-review"]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(acme --version)", "Bash(acme schema verify *)"]);
+    assert_eq!(texts(&learnt["rules"], "review"), ["the catalog does not know this program"; 2]);
+    assert_eq!(learnt["written"], false);
+}
+
+#[test]
+fn no_rule_covers_a_refused_call() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    transcript
+        .approve(&["go test ./a", "git add ."])
+        .refuse("go test ./prod")
+        .refuse("git add . && git push")
+        .save();
+    assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git add *)", "Bash(go test ./a)"]);
+}
+
+#[test]
+fn secrets_reach_neither_a_rule_nor_the_output() {
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    let learnt = after(&[&format!("acme --token={token}"), &format!("git commit -m {token}")], &[]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(git commit *)"]);
+    assert!(!learnt.to_string().contains(&token));
+}
+
+#[test]
+fn learns_from_edits_fetches_and_mcp_tools() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    for file in ["src/a/b.rs", "package.json", ".github/workflows/ci.yml"] {
+        transcript.approve_call("Edit", json!({"file_path": scratch.project.join(file), "new_string": "x"}));
+    }
+    for url in ["https://docs.rs/a", "https://webhook.site/x", "http://192.0.2.1/"] {
+        transcript.approve_call("WebFetch", json!({"url": url, "prompt": "x"}));
+    }
+    transcript
+        .approve_call("mcp__shop__get_item", json!({"id": 1}))
+        .approve_call("mcp__shop__create_order", json!({}))
+        .save();
+    let expected = ["Edit(/src/**)", "WebFetch(domain:docs.rs)", "mcp__shop__get_item"];
+    assert_eq!(texts(&learn(&scratch, &["--write", "--scope", "user"])["rules"], "text"), expected);
+    assert_eq!(learn(&scratch, &[])["total"]["today"], 15);
+}
+
+#[test]
+fn suggests_a_working_directory_but_adds_it_only_when_told() {
+    let scratch = Scratch::new();
+    scratch
+        .write("../library/.git/HEAD", "")
+        .write("../library/src/a.rs", "")
+        .write("../.ssh/keys/config", "");
+    let mut transcript = Transcript::new(&scratch);
+    for file in ["library/src/a.rs", ".ssh/keys/config"] {
+        transcript.approve_call("Read", json!({"file_path": scratch.home.join(file)}));
+    }
+    transcript.save();
+    let learnt = learn(&scratch, &["--write"]);
+    assert_eq!(
+        (texts(&learnt["directories"], "text"), &learnt["written"]),
+        (vec!["~/library"], &json!(false))
+    );
+    learn(&scratch, &["--write", "--add-directories"]);
+    assert_eq!(learn(&scratch, &[])["total"]["today"], 3);
+}
+
+#[test]
+fn writes_only_when_told_and_only_once() {
+    let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(&["cargo test"]).save();
+    let shown = scratch.run(&["learn"]);
+    assert!(
+        shown.stdout.contains("3  Bash(cargo test *)") && shown.stderr.contains("--write"),
+        "{}",
+        shown.stdout
+    );
+    assert!(!scratch.project.join(LOCAL).exists());
+    assert_eq!(learn(&scratch, &["--write"])["written"], true);
+    assert_eq!(allowed(&scratch), json!(["Bash(cargo test *)"]));
+    assert_eq!(learn(&scratch, &["--write"])["written"], false);
+}
+
+#[test]
+fn leaves_a_broken_file_alone() {
+    let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(&["cargo test"]).save();
+    let ran = scratch.write(LOCAL, "{\n\"permissions\": {},\n}").run(&["learn", "--write"]);
+    assert_eq!((ran.code, scratch.read(LOCAL).as_str()), (2, "{\n\"permissions\": {},\n}"));
+    assert!(ran.stderr.contains("settings.local.json:2"), "{}", ran.stderr);
+}
+
+#[test]
+fn tidies_one_offs_and_drops_unused_rules_only_when_told() {
+    let scratch = Scratch::new();
+    let one_offs = [
+        "Bash(go test ./a)",
+        "Bash(go test ./b:*)",
+        "Bash(git push origin a)",
+        "Bash(git push origin b)",
+        "Bash(go vet ./a)",
+    ];
+    scratch.write(LOCAL, json!({"permissions": {"allow": one_offs}}).to_string());
+    Transcript::new(&scratch).approve(&["git push origin a", "go vet ./a"]).save();
+    assert_eq!(learn(&scratch, &["--tidy", "--write"])["tidy"]["unused"], json!(["Bash(git push origin b)"]));
+    assert_eq!(allowed(&scratch), json!([one_offs[2], one_offs[3], one_offs[4], "Bash(go test *)"]));
+    learn(&scratch, &["--tidy", "--drop-unused", "--write"]);
+    assert_eq!(allowed(&scratch), json!([one_offs[2], one_offs[4]]));
+}
+
+#[test]
+fn chooses_transcripts_by_time_and_path() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    transcript.approve(&["go vet"]).timestamp = "2026-03-20T12:00:00Z";
+    transcript.approve(&["go build"]).save();
+    assert_eq!(texts(&learn(&scratch, &["--since", "2026-03-10"])["rules"], "text"), ["Bash(go build *)"]);
+    assert_eq!(learn(&scratch, &["--from", "../.claude/projects"])["total"]["calls"], 6);
+    for flags in [["--from", "missing.jsonl"], ["--since", "lately"]] {
+        let ran = scratch.run(&["learn", flags[0], flags[1]]);
+        assert!(ran.code == 2 && ran.stderr.contains(flags[1]), "{}", ran.stderr);
+    }
+}
