@@ -2,6 +2,8 @@
 
 use sayso_shell::{Arg, Shape, Unknown};
 
+const MAX_PATH_BYTES: usize = 4096;
+
 /// Whether `text` matches a pattern in which only `*` is special.
 pub fn matches_glob(glob: &str, text: &str) -> bool {
     let Some((head, rest)) = glob.split_once('*') else { return glob == text };
@@ -48,6 +50,10 @@ pub fn split_once(arg: &Arg, separator: char) -> Option<(&str, Arg)> {
 
 /// `left`, `between` and `right` as one word.
 pub fn concat(left: &Arg, between: &str, right: &Arg) -> Arg {
+    // Many words may be joined to one, so none longer than a path is copied.
+    if [left, right].iter().any(|word| word.prefix().len().max(suffix(word).len()) > MAX_PATH_BYTES) {
+        return Arg::unknown(Shape::Text, splits(left) || splits(right));
+    }
     let unknown = match (left, right) {
         (Arg::Literal(left), Arg::Literal(right)) => return Arg::Literal(format!("{left}{between}{right}")),
         (Arg::Literal(left), Arg::Unknown(right)) => {

@@ -35,7 +35,7 @@ pub fn read_program(reading: &mut Reading, program: &Arg) {
         let after = &tokens[at + 1..];
         match token {
             Word("print" | "printf") => printing = Some(depth),
-            Word("getline") => awaits_input = Some(depth),
+            Word("getline") => awaits_input = awaits_input.or(Some(depth)),
             Word("system") => reading.shell_code(operand(after.get(1..).unwrap_or_default())),
             Word("ENVIRON") => reading.out.prints_secrets = true,
             // These choose further files, load code, or reach the other two by name.
@@ -57,7 +57,7 @@ pub fn read_program(reading: &mut Reading, program: &Arg) {
                 redirect(reading, after, Access::Write)
             }
             Sign(">=") if printing.is_some_and(|open| open >= depth) => reading.give_up(),
-            Sign("<") if awaits_input == Some(depth) => redirect(reading, after, Access::Read),
+            Sign("<") if awaits_input.is_some() => redirect(reading, after, Access::Read),
             _ => {}
         }
     }

@@ -7,6 +7,7 @@ use crate::schema::{Arity, Kind, OptionSpec, Prints};
 use crate::{Access, Class, Feed, Listing, Opt, Run, Walk, words};
 
 const MAX_NESTING: usize = 32;
+const MAX_GLOB_BYTES: usize = 255;
 const MAX_ACTIONS: usize = 64;
 
 /// Globs of which a file's name must match one; `None` where any file may pass.
@@ -22,6 +23,7 @@ struct Selection {
 struct Expression<'r, 'a> {
     reading: &'r mut Reading<'a>,
     words: &'r [Arg],
+    can_prune: bool,
     /// Each action, with the files that reach it.
     actions: Vec<(Action, Selection)>,
 }
@@ -51,7 +53,9 @@ pub fn read(reading: &mut Reading) {
         reading.roots.push(".".into());
     }
 
-    let mut expression = Expression { reading, words, actions: Vec::new() };
+    let stops_pruning = |word: &str| matches!(word, "-depth" | "-d" | "-delete" | "-mindepth");
+    let can_prune = leading.is_empty() && !words.iter().filter_map(Arg::literal).any(stops_pruning);
+    let mut expression = Expression { reading, words, can_prune, actions: Vec::new() };
     let selected = expression.alternatives(&Selection::default(), 0);
     let Expression { words, mut actions, .. } = expression;
     if !words.is_empty() {
@@ -69,11 +73,7 @@ pub fn read(reading: &mut Reading) {
         reading.out.output = crate::Output::Paths(listing(reading, selection));
     }
     reading.prints = Prints::Text;
-    if actions.len() > MAX_ACTIONS {
-        reading.doubt();
-        reading.raise(Class::RunsAnything);
-    }
-    for (action, selection) in actions.into_iter().take(MAX_ACTIONS) {
+    for (action, selection) in actions {
         act(reading, action, listing(reading, &selection));
     }
 }
@@ -106,6 +106,17 @@ impl<'r> Expression<'r, '_> {
         self.words.split_off_first()
     }
 
+    fn add(&mut self, action: Action, selection: &Selection) {
+        if self.actions.len() < MAX_ACTIONS {
+            self.actions.push((action, selection.clone()));
+        } else if self.actions.len() == MAX_ACTIONS {
+            // A command that can't be seen stands for all further actions.
+            self.reading.doubt();
+            let argv = vec![Arg::unknown(Shape::Text, true)];
+            self.actions.push((Action::Run { argv, in_its_folder: false }, Selection::default()));
+        }
+    }
+
     fn peek(&self) -> Option<&'r str> {
         self.words.first().map(|word| word.literal().unwrap_or_default())
     }
@@ -131,20 +142,13 @@ impl<'r> Expression<'r, '_> {
             if !matches!(self.peek(), Some("-o" | "-or" | ",")) {
                 return either.unwrap_or(outer);
             }
-            // `-depth` and `-delete` turn pruning off.
-            let prunes = depth == 0
+            let prunes = self.can_prune
+                && depth == 0
                 && outer.excluded.len() < MAX_ACTIONS
-                && self.peek() != Some(",")
-                && !self.visits_depth_first();
+                && self.peek() != Some(",");
             outer.excluded.extend(pruned.filter(|_| prunes));
             self.next();
         }
-    }
-
-    fn visits_depth_first(&self) -> bool {
-        let is_one = |word: &str| matches!(word, "-depth" | "-d" | "-delete" | "-mindepth");
-        self.words.iter().filter_map(Arg::literal).any(is_one)
-            || self.reading.out.options.iter().any(|option| is_one(&option.name))
     }
 
     fn conjunction(&mut self, outer: &Selection, depth: usize) -> Selection {
@@ -188,8 +192,7 @@ impl<'r> Expression<'r, '_> {
         let argv = command.iter().map(|word| words::fill(word, "{}", end.is_some_and(batches))).collect();
         self.reading.out.options.push(Opt { name: name.to_owned(), value: None });
         if !command.is_empty() {
-            self.actions
-                .push((Action::Run { argv, in_its_folder: name.ends_with("dir") }, selection.clone()));
+            self.add(Action::Run { argv, in_its_folder: name.ends_with("dir") }, selection);
         }
     }
 
@@ -221,7 +224,9 @@ impl<'r> Expression<'r, '_> {
         let value = values.first().copied();
         self.reading.out.options.push(Opt { name: spec.canonical().to_owned(), value: value.cloned() });
 
-        let glob = value.and_then(Arg::literal).filter(|_| selection.excluded.len() < MAX_ACTIONS);
+        let glob = value
+            .and_then(Arg::literal)
+            .filter(|glob| glob.len() <= MAX_GLOB_BYTES && selection.excluded.len() < MAX_ACTIONS);
         let plain_name =
             glob.filter(|glob| !glob.is_empty() && !glob.contains(['/', '{', '\\']) && !glob.contains("[:"));
         match (spec.canonical(), negated) {
@@ -236,8 +241,8 @@ impl<'r> Expression<'r, '_> {
             ("-path", true) => {
                 selection.excluded.extend(glob.and_then(|glob| folder_of(glob.strip_suffix("/*")?)))
             }
-            ("-print" | "-print0", _) => self.actions.push((Action::Print, selection.clone())),
-            ("-delete", _) => self.actions.push((Action::Delete, selection.clone())),
+            ("-print" | "-print0", _) => self.add(Action::Print, selection),
+            ("-delete", _) => self.add(Action::Delete, selection),
             _ => {}
         }
     }

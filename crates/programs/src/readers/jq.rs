@@ -14,6 +14,8 @@ const REACHING: [&str; 8] =
 pub fn read_filter(reading: &mut Reading, filter: &Arg) {
     let text = words::sample_text(filter);
     let is_yq = reading.out.program == "yq";
+    // yq's field names may hold quotes, so there is no telling where its strings are.
+    let text = if is_yq { text.map(|text| text.replace(['"', '(', ')', '#'], " ")) } else { text };
     let Some(names) = text.as_deref().and_then(names) else {
         return reading.give_up();
     };
@@ -34,17 +36,20 @@ fn names(filter: &str) -> Option<Vec<&str>> {
     // For each open parenthesis, whether it is a string's `\(`.
     let mut open = Vec::new();
     let mut in_string = false;
+    let mut in_comment = false;
     let mut characters = filter.char_indices().peekable();
     while let Some((at, character)) = characters.next() {
         match character {
+            // Versions differ on where a comment ends, so its words count, and these are refused in it.
+            '"' | '(' | ')' | '\\' if in_comment => return None,
             '"' => in_string = !in_string,
             '\\' if in_string => {
                 in_string = characters.next()?.1 != '(';
                 open.extend((!in_string).then_some(true));
             }
             _ if in_string => {}
-            // Versions differ on where a comment ends, so its words count, and a quote in it is refused.
-            '#' if filter[at..].lines().next()?.contains(['"', '(', ')', '\\', '\r']) => return None,
+            '#' => in_comment = true,
+            '\n' => in_comment = false,
             '(' => open.push(false),
             ')' => in_string = open.pop()?,
             _ if character.is_ascii_alphabetic() || character == '_' => {

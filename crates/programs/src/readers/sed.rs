@@ -31,6 +31,9 @@ pub fn read(reading: &mut Reading) {
     {
         backup = operands.split_off_first().cloned();
     }
+    // BSD's options end at the first operand, which is then the script even if -e follows.
+    let may_swap_script =
+        has_script && reading.scan.permuted && backup.as_ref().and_then(Arg::literal) != Some("");
     let mut pieces: Vec<Arg> = reading.out.values("--expression").cloned().collect();
     if !has_script {
         pieces.extend(operands.split_off_first().cloned());
@@ -58,7 +61,7 @@ pub fn read(reading: &mut Reading) {
     // On BSD a bare -i swallows the script, and the first file is run as one.
     let first_file =
         files.first().and_then(Arg::literal).filter(|_| in_place && backup.is_none() && files.len() > 1);
-    if first_file.and_then(parse).is_some_and(|reaches| !reaches.is_empty()) {
+    if may_swap_script || first_file.and_then(parse).is_some_and(|reaches| !reaches.is_empty()) {
         reading.doubt();
     }
 }
@@ -84,6 +87,7 @@ fn read_script(reading: &mut Reading, script: &Arg) {
 
 /// What the script reaches beyond its stream; `None` unless GNU and BSD sed surely read it alike.
 fn parse(script: &str) -> Option<Vec<Reach<'_>>> {
+    let has_continued_line = script.contains("\\\n");
     let mut script = Script { rest: script };
     let mut reaches = Vec::new();
     loop {
@@ -101,6 +105,10 @@ fn parse(script: &str) -> Option<Vec<Reach<'_>>> {
             ':' | 'b' | 't' | 'T' => {
                 script.skip(|c| c == ' ');
                 script.skip(|c| c.is_ascii_alphanumeric() || c == '_');
+                // Unless a line is continued: to BSD the next one would be a command.
+                if script.rest.starts_with('#') || has_continued_line && !script.rest.starts_with('\n') {
+                    return None;
+                }
             }
             'a' | 'i' | 'c' => {
                 while script.line().bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1

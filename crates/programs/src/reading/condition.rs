@@ -85,13 +85,14 @@ fn passes(arg: &Arg, test: ValueTest) -> Truth {
     let matches = |glob: &str| {
         let Arg::Unknown(unknown) = arg else { return Truth::of(words::matches_glob(glob, &known)) };
         let head = glob.split('*').next().unwrap_or_default();
-        let is_number = unknown.shape == Shape::Number && known.is_empty() && unknown.suffix.is_empty();
-        if unknown.splits && !is_number {
+        let is_whole = !unknown.splits || known.is_empty() && unknown.suffix.is_empty();
+        if unknown.shape == Shape::Number && is_whole && !glob.contains(|c: char| c.is_ascii_digit()) {
+            // Without a digit in the glob, every number fares alike.
+            Truth::of(words::matches_glob(glob, &fold(&format!("{known}1{}", unknown.suffix))))
+        } else if unknown.splits {
             Truth::Undecided
         } else if glob.ends_with('*') && words::matches_glob(glob, &known) {
             Truth::Yes
-        } else if is_number && glob.contains(|c: char| c != '*' && !c.is_ascii_digit()) {
-            Truth::No
         } else if head.starts_with(&known) || glob.contains('*') && known.starts_with(head) {
             Truth::Undecided
         } else {

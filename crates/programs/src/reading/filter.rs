@@ -6,7 +6,9 @@ use super::Reading;
 use crate::Walk;
 use crate::schema::Kind;
 
-const MAX_ALTERNATIVES: usize = 64;
+/// Each path gets a copy of the walk, so its size is bounded. Past the bound the walk is wider.
+const MAX_GLOBS: usize = 64;
+const MAX_GLOB_BYTES: usize = 255;
 
 /// ripgrep's file types that are nothing but these globs.
 const FILE_TYPES: &str = include_str!("../../catalog/file-types.txt");
@@ -30,7 +32,8 @@ impl Reading<'_> {
 
     pub(super) fn filter(&mut self, kind: Kind, arg: &Arg) {
         let walk = &mut self.walk;
-        let text = arg.literal().filter(|text| !text.is_empty());
+        let has_room = walk.include.len() + walk.exclude.len() + walk.exclude_files.len() < MAX_GLOBS;
+        let text = arg.literal().filter(|text| has_room && (1..=MAX_GLOB_BYTES).contains(&text.len()));
         let name = text.filter(|text| !text.contains(['/', '{']));
         match kind {
             Kind::Depth => walk.max_depth = text.and_then(|text| text.parse().ok()),
@@ -84,7 +87,7 @@ fn alternatives(glob: &str) -> Option<Vec<String>> {
             .iter()
             .flat_map(|glob| choices.split(',').map(move |choice| format!("{glob}{head}{choice}")))
             .collect();
-        if globs.len() > MAX_ALTERNATIVES || head.contains(['\\', '[']) {
+        if globs.len() > MAX_GLOBS || head.contains(['\\', '[']) {
             return None;
         }
         rest = tail;

@@ -6,6 +6,9 @@ use super::{Given, Scan};
 use crate::schema::{Arity, OptionSpec, Style, Trait};
 use crate::words;
 
+/// Each negation looks through the options before it.
+const MAX_WITHDRAWABLE: usize = 1000;
+
 impl<'a> Scan<'a> {
     /// Reads a first word such as tar's `czf`, whose letters are options without a dash.
     pub(super) fn read_bundle(&mut self) {
@@ -100,11 +103,16 @@ impl<'a> Scan<'a> {
 
     /// Takes back a flag, so that `--dry-run --no-dry-run` is no dry run.
     fn withdraw(&mut self, flag: OptionSpec) {
+        if self.options.len() > MAX_WITHDRAWABLE {
+            self.understood = false;
+            return;
+        }
         self.options.retain(|given| given.name != flag.canonical() || !given.values.is_empty());
     }
 
     fn read_cluster(&mut self, word: &Arg) {
         let text = word.prefix();
+        let letters_from = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
         for (at, letter) in text.char_indices().skip(1) {
             let name = format!("-{letter}");
             let spec = self.spec_named(&name);
@@ -122,7 +130,7 @@ impl<'a> Scan<'a> {
             if equals {
                 return self.read_long(&name, Some(word.after(end + 1)));
             }
-            if spec.is_none() && !text[end..].bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            if spec.is_none() && end < letters_from {
                 return self.give(&name, None, Some(word.after(end)));
             }
             self.give(&name, spec, None);

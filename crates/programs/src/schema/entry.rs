@@ -55,6 +55,9 @@ impl Entry {
         let mut variants =
             encode(Variant { condition: "", class, traits, operands, effects, output, implies })?;
         for When { condition, class, traits, operands, effects, output, implies } in &self.when {
+            if condition.trim().is_empty() {
+                return Err("each `when` needs an `if`".to_owned());
+            }
             variants += &encode(Variant { condition, class, traits, operands, effects, output, implies })?;
         }
         check("style", &self.style, |word| Style::parse(word).is_some())?;

@@ -1,6 +1,9 @@
 //! Runs the `[examples]` of every catalog file.
 
+mod extensions;
 mod facts;
+mod own_entries;
+mod properties;
 
 use std::fs;
 

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# GNU sed must agree with each proof that a script only edits its stream.
+set -euo pipefail
+
+cargo test --locked -p sayso-programs --test catalog gnu_sed -- --ignored
