@@ -2,4 +2,4 @@
 # GNU sed must agree with each proof that a script only edits its stream.
 set -euo pipefail
 
-cargo test --locked -p sayso-programs --test catalog gnu_sed -- --ignored
+cargo test --locked --workspace --test catalog gnu_sed -- --ignored

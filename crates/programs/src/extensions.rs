@@ -100,8 +100,10 @@ impl Catalog {
         let raises = |other: &Extension| {
             baseline.map_or(other.class() == Class::RunsAnything, |plain| does_more(plain, other))
         };
-        found.extend(options.filter(raises).chain(risks.filter(|risk| does_more(&bare, risk))));
-        if does_more(&bare, &plain) && !operands.is_empty() {
+        // `xargs` alone runs `echo`, and yet a command of the caller's choice is more.
+        let beyond_bare = |other: &Extension| other.class() == Class::RunsAnything || does_more(&bare, other);
+        found.extend(options.filter(raises).chain(risks.filter(|risk| beyond_bare(risk))));
+        if beyond_bare(&plain) && !operands.is_empty() {
             found.push(plain);
         }
 
