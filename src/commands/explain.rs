@@ -1,7 +1,7 @@
 //! `sayso explain`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -108,6 +108,8 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
     let (mut input, mut out) =
         (BufReader::with_capacity(BUFFER, input), BufWriter::with_capacity(BUFFER, stream));
     let (mut outcome, mut decided, mut line) = (Outcome::Fine, 0_usize, Vec::new());
+    // On a terminal the answers themselves show the progress.
+    let mut progress = (!io::stdout().is_terminal()).then(decision::progress);
     for number in 1_usize.. {
         if input.buffer().is_empty() {
             out.flush()?;
@@ -131,6 +133,7 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
             decision::write_brief(&mut out, &request.call, &answer, base.places)?;
         }
         decided += 1;
+        progress.iter_mut().for_each(|tick| tick());
     }
     if json {
         out.write_all(if decided == 0 { b"[]\n" } else { b"\n]\n" })?;

@@ -77,7 +77,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let disk = CachedDisk::new(RealDisk);
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy));
     let guard = args.guard.choice().unwrap_or_else(|| file.wants_guard(&session));
-    let results: Vec<_> = file.run(&session, guard).collect();
+    let mut tick = decision::progress();
+    let results: Vec<_> = file.run(&session, guard).inspect(move |_| tick()).collect();
     let passed = results.iter().filter(|(case, answer)| case.is_met_by(answer)).count();
     let failed = results.len() - passed;
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sayso_engine::guard::Gap;
 use sayso_engine::test_file::Answer;
 use sayso_engine::{Call, Decision, Open, Reason, Remedy, Step};
@@ -11,6 +12,20 @@ use sayso_policy::{Access, Places, Rule, Scope, Verdict};
 use serde::{Serialize, Serializer};
 
 use super::{BOLD, DIM, Inert, verdict_style};
+
+/// Call it after each decision: once a second has passed, it shows their count until it is dropped.
+pub fn progress() -> impl FnMut() {
+    let style =
+        ProgressStyle::with_template("{spinner} {human_pos} calls decided").expect("a valid template");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut count = 0;
+    move || {
+        count += 1;
+        if count % 1024 == 0 && bar.elapsed().as_secs() > 0 {
+            bar.set_position(count);
+        }
+    }
+}
 
 /// Every step, with the rules that lost and what would end a prompt. `gap` is why the guard is silent.
 pub fn write_full(

@@ -182,6 +182,11 @@ impl Policy {
         })
     }
 
+    /// Whether `blockReadsOutsideWorkingDirectories` is on. It beats allow rules, in every mode.
+    pub fn blocks_reads_outside(&self) -> bool {
+        self.accepted_files().any(|file| file.keys.blocks_reads_outside)
+    }
+
     pub fn sandbox(&self) -> Sandbox {
         let flag =
             |get: fn(&Sandbox) -> Option<bool>| self.setting(|keys| get(&keys.sandbox)).map(|(on, _)| on);

@@ -1,6 +1,6 @@
 //! Which rules match a tool, a command, a path, a domain or a parameter.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -120,52 +120,48 @@ impl<'p> Rules<'p> {
     ///
     /// `path` is absolute and normalized; links are the caller's to follow. Relative patterns start at `cwd`.
     pub fn path(self, verdict: Verdict, access: Access, path: &Path, cwd: &Path) -> Option<&'p Rule> {
-        self.find_path(verdict, access, path, cwd, |pattern, names, negations| {
-            let mut depths = pattern.depths(verdict, names);
-            if !depths.is_empty() {
-                for taken_back in negations.map(|negation| negation.depths(verdict, names)) {
-                    depths.retain(|depth| taken_back.binary_search(depth).is_err());
+        let find = |path: &Path| {
+            self.find_path(verdict, access, path, cwd, |pattern, names, negations| {
+                let mut depths = pattern.depths(verdict, names);
+                if !depths.is_empty() {
+                    for taken_back in negations.map(|negation| negation.depths(verdict, names)) {
+                        depths.retain(|depth| taken_back.binary_search(depth).is_err());
+                    }
                 }
-            }
-            !depths.is_empty()
-        })
+                !depths.is_empty()
+            })
+        };
+        find(path).or_else(|| self.aliases(verdict, path).find_map(|alias| find(&alias)))
     }
 
     /// The first such rule that could take in something under `folder`, whatever is on the disk.
     pub fn path_under(self, verdict: Verdict, access: Access, folder: &Path, cwd: &Path) -> Option<&'p Rule> {
-        let direct = self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
-            pattern.reaches_under(verdict, names)
-        });
-        direct.or_else(|| {
-            let links = verdict.restricts().then(|| self.policy.linked_paths())?.iter();
-            links.filter(|(real, _)| real.starts_with(folder)).find_map(|(_, named)| {
-                self.find_spelling(verdict, access, named, cwd, |pattern, names, _| {
-                    pattern.reaches_under(verdict, names)
-                })
+        let find = |folder: &Path| {
+            self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
+                pattern.reaches_under(verdict, names)
             })
+        };
+        find(folder).or_else(|| self.aliases(verdict, folder).find_map(|alias| find(&alias))).or_else(|| {
+            self.links(verdict)
+                .iter()
+                .filter(|(real, _)| real.starts_with(folder))
+                .find_map(|(_, named)| find(named))
         })
     }
 
-    /// Tries the path as it is, then under each name that a deny or ask rule gives it through a link.
-    fn find_path(
-        self,
-        verdict: Verdict,
-        access: Access,
-        path: &Path,
-        cwd: &Path,
-        test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
-    ) -> Option<&'p Rule> {
-        self.find_spelling(verdict, access, path, cwd, &test).or_else(|| {
-            let mut links = verdict.restricts().then(|| self.policy.linked_paths())?.iter();
-            links.find_map(|(real, named)| {
-                let alias = named.join(path.strip_prefix(real).ok()?);
-                self.find_spelling(verdict, access, &alias, cwd, &test)
-            })
-        })
+    /// The other names that deny and ask rules have for a path, through links.
+    fn aliases(self, verdict: Verdict, path: &Path) -> impl Iterator<Item = PathBuf> {
+        self.links(verdict)
+            .iter()
+            .filter_map(move |(real, named)| Some(named.join(path.strip_prefix(real).ok()?)))
+    }
+
+    fn links(self, verdict: Verdict) -> &'p [(PathBuf, PathBuf)] {
+        if verdict.restricts() { self.policy.linked_paths() } else { &[] }
     }
 
     /// `test` gets a pattern, the path's names below its anchor, and the negations that bear on it.
-    fn find_spelling(
+    fn find_path(
         self,
         verdict: Verdict,
         access: Access,
