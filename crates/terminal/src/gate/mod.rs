@@ -7,8 +7,8 @@ mod patterns;
 
 use std::path::{Path, PathBuf};
 
-use sayso_engine::{RealDisk, Session, Step, guard};
-use sayso_policy::{FlawKind, Places, Policy, Sources, Verdict};
+use sayso_engine::{Call, RealDisk, Session, Step, guard};
+use sayso_policy::{Mode, Places, Policy, Sources, Verdict};
 
 use self::allowed::Allowed;
 use self::blocked::Blocked;
@@ -75,7 +75,7 @@ impl Gate {
         let analysis = guard::analyze(&session, command);
 
         let mut rulings = self.blocked.rulings(command, &analysis, folder);
-        rulings.extend(settings_rulings(&session, &analysis));
+        rulings.extend(settings_rulings(&session, command));
         if !self.passes_home && (command.contains("HOME") || command.contains('~')) {
             rulings.push(Ruling::NeedsPerson(
                 "HOME is not passed on, so its paths can't be foretold".to_owned(),
@@ -115,8 +115,10 @@ impl Ruling {
 }
 
 /// The deny and ask rules of the user's Claude Code settings.
-fn settings_rulings(session: &Session, analysis: &guard::Analysis) -> Vec<Ruling> {
-    let mut steps = guard::stops(session, analysis);
+fn settings_rulings(session: &Session, command: &str) -> Vec<Ruling> {
+    // In plan mode the guard looks for objections alone, and for no proof.
+    let objections = guard::judge(&session.clone().in_mode(Mode::Plan), &Call::bash(command));
+    let mut steps = objections.map(|decision| decision.steps).unwrap_or_default();
     for verdict in [Verdict::Deny, Verdict::Ask] {
         steps.extend(
             session
@@ -132,11 +134,7 @@ fn settings_rulings(session: &Session, analysis: &guard::Analysis) -> Vec<Ruling
             .map(|rule| format!(" ({} in {})", rule.text, rule.source.locate(session.places, rule.line)));
         Ruling::of_step(step, &source.unwrap_or_default())
     };
-    let unreadable = session.policy.files().iter().filter_map(|file| {
-        let flaw = file.flaw.as_ref().filter(|flaw| flaw.kind == FlawKind::Unreadable)?;
-        Some(Ruling::NeedsPerson(format!("the deny rules in {} can't be read: {}", file.source, flaw.cause)))
-    });
-    steps.iter().map(ruling).chain(unreadable).collect()
+    steps.iter().map(ruling).collect()
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ fn expect(config: &str, cases: &[(&str, &[&str])]) {
         ("other/.git/HEAD", ""),
         (
             "project/.claude/settings.json",
-            r#"{"permissions": {"deny": ["Read(./private.txt)"], "allow": ["Bash"]}}"#,
+            r#"{"permissions": {"deny": ["Read(./private.txt)"], "allow": ["Bash"]}, "regexPermissions": {"deny": ["Bash(^uptime)"]}}"#,
         ),
         ("project/private.txt", ""),
         ("project/src/a.rs", ""),
@@ -172,7 +172,10 @@ fn claude_codes_deny_and_ask_rules_hold_but_not_its_allows() {
     expect(
         "",
         &[
-            ("Blocked", &["git push origin main -f", "less private.txt", "cd src && cat ../priv*"]),
+            (
+                "Blocked",
+                &["git push origin main -f", "less private.txt", "ls; uptime", "cd src && cat ../priv*"],
+            ),
             ("NeedsPerson", &["git tag v1", "echo {} > .claude/settings.json"]),
             ("Unlisted", &["git push"]),
         ],
