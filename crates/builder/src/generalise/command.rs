@@ -63,9 +63,11 @@ impl Generaliser<'_> {
             (_, Some(run), _) if wrapped.next().is_none() => self.wrapper(argv, folder, run, depth),
             (_, Some(_), _) => keep(Caution::RunsAnything),
             (_, _, Some(code)) => self.script(argv, folder, code),
-            _ if invocation.class == Class::Unknown => self.unknown(argv, folder, &invocation, depth),
+            _ if invocation.class == Class::Unknown && self.bare(&invocation).class == Class::Unknown => {
+                self.unknown(argv, folder, &invocation, depth)
+            }
             _ if invocation.runs_more() => self.unknown(argv, folder, &invocation, depth),
-            _ => known(argv, &invocation),
+            _ => self.known(argv, folder, &invocation),
         }
     }
 
@@ -148,31 +150,6 @@ impl Generaliser<'_> {
     }
 }
 
-fn known(argv: &[Arg], invocation: &Invocation) -> Naming {
-    let only_creates = matches!(invocation.program.as_str(), "mkdir" | "touch");
-    let only_reads = invocation.class == Class::Reads && !invocation.remote;
-    // A rule for `cat` or `cp` would reach every file, whatever the rules on paths say.
-    if invocation.subcommands.is_empty() && (only_reads || invocation.only_files) && !only_creates {
-        return Err(Lesson::Nothing);
-    }
-    let is_plain = |word: &Arg| !word.prefix().starts_with(['-', '+']);
-    let mut words = 1;
-    let mut canonical = argv[..1].to_vec();
-    for subcommand in &invocation.subcommands {
-        // An alias is not found under its canonical name; it is then the next plain word.
-        let named = argv[words..].iter().position(|word| word.literal() == Some(subcommand));
-        let Some(offset) = named.or_else(|| argv.get(words).filter(|word| is_plain(word)).map(|_| 0)) else {
-            break;
-        };
-        words += offset + 1;
-        canonical.push(argv[words - 1].clone());
-    }
-    let with_option = argv.get(words).filter(|word| !is_plain(word)).map(|_| &argv[..=words]);
-    let prefixes = [Some(&canonical[..]), Some(&argv[..words]), with_option];
-    let open = prefixes.into_iter().flatten().filter_map(|prefix| form(prefix, true, Some(0)));
-    Ok(Named { forms: open.chain(exact(argv)).collect(), basis: Basis::Known })
-}
-
 /// The inner command's forms behind the words of its wrapper.
 pub fn wrap(wrapper: &[Arg], inner: &[Form]) -> Vec<Form> {
     let Some(outer) = form(wrapper, false, None) else { return Vec::new() };
@@ -202,7 +179,7 @@ pub fn label(argv: &[Arg], words: usize) -> String {
     argv.iter().take(words).map(Arg::to_string).collect::<Vec<_>>().join(" ")
 }
 
-fn title(invocation: &Invocation, argv: &[Arg]) -> String {
+pub fn title(invocation: &Invocation, argv: &[Arg]) -> String {
     match invocation.program.as_str() {
         "" => label(argv, 1),
         program => [program]

@@ -111,7 +111,7 @@ impl fmt::Display for Caution {
             Self::RunsAnything => "runs arbitrary code",
             Self::Network => "reaches the network",
             Self::Secret => "involves a secret",
-            Self::Configures => "changes what runs",
+            Self::Configures => "may change what runs",
             Self::Refused => "a call like it was refused",
             Self::AskRule => "an ask rule says so",
             Self::Outside => "outside the working directories",

@@ -1,6 +1,7 @@
 //! From one action to the narrow rule that a careful person would write for it, or to why there is none.
 
 mod command;
+mod known;
 mod lesson;
 pub(crate) mod names;
 pub mod tools;
@@ -72,6 +73,7 @@ impl<'a> Generaliser<'a> {
         }
         let (wrapper, own) = form.words.split_at(start);
         let prefix: Vec<Arg> = own.iter().map(|word| word.as_str().into()).collect();
+        let builds = self.catalog.describe(&prefix).class == Class::Builds;
         let policy = with_allowed(self.session.policy, [rule]);
         let session = under(self.session, &policy);
         // An ask or deny rule that already stops the dangerous form leaves the wildcard safe.
@@ -80,7 +82,7 @@ impl<'a> Generaliser<'a> {
             self.decide(&session, &Call::bash(line.trim_start())).verdict == Verdict::Allow
         };
         let answer =
-            self.catalog.extensions(&prefix).iter().filter(|found| must_ask(found)).any(gets_through);
+            self.catalog.extensions(&prefix).iter().filter(|found| must_ask(found, builds)).any(gets_through);
         known().insert(rule.to_owned(), answer);
         answer
     }
@@ -96,11 +98,12 @@ pub fn outermost(analysis: &Analysis) -> impl Iterator<Item = &Run> {
     analysis.runs.iter().filter(is_own)
 }
 
-fn must_ask(extension: &Extension) -> bool {
+fn must_ask(extension: &Extension, builds: bool) -> bool {
     match extension.class() {
         Class::Deletes | Class::Publishes => true,
         // Nearly every build tool has an option such as `go test -exec`, and runs the project's code anyway.
-        Class::RunsAnything | Class::Fetches if extension.kind != ExtensionKind::Option => true,
+        Class::RunsAnything => !(builds && extension.kind == ExtensionKind::Option),
+        Class::Fetches if extension.kind == ExtensionKind::Subcommand => true,
         _ => extension.invocation.prints_secrets,
     }
 }

@@ -10,19 +10,9 @@ use sayso_policy::{Policy, Scope, SettingsFile, Source, secrets};
 use super::replay::{Replay, Replayed};
 use crate::trial::under;
 
-const SYSTEM_FOLDERS: [&str; 12] = [
-    "/bin",
-    "/boot",
-    "/dev",
-    "/etc",
-    "/Library",
-    "/private/etc",
-    "/proc",
-    "/run",
-    "/sbin",
-    "/sys",
-    "/usr",
-    "/var",
+const SYSTEM_FOLDERS: [&str; 13] = [
+    "/bin", "/boot", "/dev", "/etc", "/Library", "/private", "/tmp", "/proc", "/run", "/sbin", "/sys",
+    "/usr", "/var",
 ];
 
 /// For each of `calls`, the folders that end its prompt when added to `policy`.
