@@ -30,6 +30,8 @@ pub struct Invocation {
     /// Where it moves before it starts. Relative paths in `effects` and `output` start there.
     pub directory: Option<Arg>,
     pub effects: Vec<Effect>,
+    /// Files that it reads by their path from the top of the repository, as in `git show HEAD:a`.
+    pub repository_files: Vec<Arg>,
     pub output: Output,
 }
 

@@ -102,6 +102,9 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
         let after_dashes = reading.scan.dashes.is_some_and(|count| place >= count);
         let is_path = no_index && reading.out.subcommands != ["grep"] || after_dashes;
         if !is_path && let Some(path) = blob_path(arg) {
+            if !path.prefix().starts_with("./") && !path.prefix().starts_with("../") {
+                reading.out.repository_files.push(path.clone());
+            }
             // Whatever else is asked for, a blob is printed whole.
             reading.touch(path, access.max(Access::Read).min(Access::Write), false);
             names_paths = true;

@@ -153,6 +153,10 @@ impl<'a> Scan<'a> {
         match spec.arity() {
             Arity::Flag | Arity::Attached => {}
             Arity::Values(count) => {
+                // Programs differ on whether one of their own options can be the value of another.
+                let next = self.words.front().filter(|_| values.len() < count).map_or("", Arg::prefix);
+                let next = next.split('=').next().filter(|name| name.starts_with("--"));
+                self.understood &= next.is_none_or(|name| self.spec_named(name).is_none());
                 values.extend(std::iter::from_fn(|| self.words.pop_front()).take(count - values.len()));
                 self.understood &= values.len() == count;
             }

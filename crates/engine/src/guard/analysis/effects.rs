@@ -35,6 +35,7 @@ impl Interpreter<'_> {
             }
             if invocation.program == "git" {
                 this.follow_git_alias(index, &invocation);
+                this.read_repository_files(index, &invocation);
             }
             this.follow_effects(index, &invocation, &taint)
         });

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use sayso_programs::Invocation;
+use sayso_programs::{Access, Invocation};
 use sayso_shell::Arg;
 
 use super::interpreter::{Context, Interpreter};
 use super::state::List;
-use super::{DoubtKind, Site};
+use super::{Certainty, DoubtKind, Site};
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
@@ -51,6 +51,19 @@ impl Interpreter<'_> {
                 this.enter_new_shell(List { items: rest, ..List::default() });
                 this.under(context, |this| this.eval(&Arg::Literal(code)));
             });
+        }
+    }
+
+    /// `git show HEAD:a` starts from the top of the repository, wherever the shell stands.
+    pub fn read_repository_files(&mut self, run: usize, invocation: &Invocation) {
+        let Some(folder) = self.state.folder().filter(|_| !invocation.repository_files.is_empty()) else {
+            return;
+        };
+        let is_top = |folder: &std::path::Path| self.around.disk.kind(&folder.join(".git")).is_some();
+        let Some(depth) = folder.real.ancestors().position(is_top).filter(|depth| *depth > 0) else { return };
+        for path in invocation.repository_files.iter().filter_map(Arg::literal) {
+            let path = Arg::Literal("../".repeat(depth) + path);
+            self.touch(&path, Access::Read, None, Certainty::Sure, Some(run));
         }
     }
 
