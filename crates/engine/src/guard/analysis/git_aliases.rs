@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_programs::{Access, Invocation};
+use sayso_programs::{Access, Class, Invocation};
 use sayso_shell::Arg;
 
 use super::interpreter::{Context, Interpreter};
@@ -30,7 +30,7 @@ impl Interpreter<'_> {
     pub fn follow_git_alias(&mut self, run: usize, invocation: &Invocation) {
         let argv = &self.found.runs[run].argv;
         let Some(name) =
-            invocation.operands.first().and_then(Arg::literal).filter(|_| invocation.subcommands.is_empty())
+            invocation.subcommands.first().map(String::as_str).filter(|_| invocation.class == Class::Unknown)
         else {
             return;
         };
