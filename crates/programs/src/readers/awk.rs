@@ -52,7 +52,10 @@ pub fn read_program(reading: &mut Reading, program: &Arg) {
             Sign("|" | "|&") if after.first() == Some(&Word("getline")) => {
                 reading.shell_code(operand_before(&tokens[..at]))
             }
-            Sign("|" | "|&") => reading.shell_code(operand(after)),
+            // What is printed becomes the command's input, and so its code if it is a shell.
+            Sign("|" | "|&") => {
+                reading.shell_code(words::concat(&"echo \"$PRINTED\"".into(), " | ", &operand(after)))
+            }
             Sign(">" | ">>") if printing.is_some_and(|open| open >= depth) => {
                 redirect(reading, after, Access::Write)
             }

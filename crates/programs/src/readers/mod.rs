@@ -7,6 +7,7 @@ mod archives;
 mod awk;
 mod builtins;
 mod container;
+mod downloads;
 mod feeders;
 mod find;
 mod forge;
@@ -26,29 +27,32 @@ use crate::reading::Reading;
 
 pub fn run(name: &str, reading: &mut Reading) {
     match name {
-        "date" => system::date(reading),
-        "kill" => system::kill(reading),
-        "rsync" => archives::rsync(reading),
-        "socat" => wrappers::socat(reading),
-        "unzip" => archives::unzip(reading),
-        "yq" => jq::yq(reading),
-        "zip" => archives::zip(reading),
         "container" => container::read(reading),
+        "curl" => downloads::curl(reading),
+        "date" => system::date(reading),
+        "editor" => wrappers::editor(reading),
         "env" => wrappers::env(reading),
         "fd" => feeders::fd(reading),
         "find" => find::read(reading),
         "forge" => forge::read(reading),
         "git" => git::read(reading),
+        "kill" => system::kill(reading),
         "make" => tasks::make(reading),
-        "script" => tasks::script(reading),
-        "sql" => sql::read(reading),
         "parallel" => feeders::parallel(reading),
         "printf" => builtins::printf(reading),
+        "rsync" => archives::rsync(reading),
+        "script" => tasks::script(reading),
         "sed" => sed::read(reading),
+        "socat" => wrappers::socat(reading),
+        "sql" => sql::read(reading),
         "ssh" => wrappers::ssh(reading),
         "tar" => archives::tar(reading),
         "test" => builtins::test(reading),
+        "unzip" => archives::unzip(reading),
+        "wget" => downloads::wget(reading),
         "xargs" => feeders::xargs(reading),
+        "yq" => jq::yq(reading),
+        "zip" => archives::zip(reading),
         _ => {
             reading.assign_operands();
             reading.give_up();

@@ -19,7 +19,7 @@ pub fn script(reading: &mut Reading) {
     let operands = &reading.out.operands;
     let Some(name) = operands.first().and_then(Arg::literal).filter(|_| is_task) else { return };
     let is_among = |names: &str| names.split_ascii_whitespace().any(|other| other == name);
-    let has_subcommand = operands.get(1).and_then(Arg::literal).is_some_and(words::is_identifier);
+    let has_subcommand = operands.get(1).and_then(Arg::literal).is_some_and(sayso_shell::is_name);
     if is_among(INSTALLED_TOOLS) || has_subcommand && !name.contains(':') && !is_among(USUAL_SCRIPTS) {
         let argv = operands.clone();
         reading.transparent = true;

@@ -58,3 +58,17 @@ pub fn socat(reading: &mut Reading) {
         }
     }
 }
+
+/// Pagers and editors run what follows a `!` in a command given with `+`, `-c` or `--cmd`.
+pub fn editor(reading: &mut Reading) {
+    let commands = reading.out.options.iter().filter_map(|option| match option.name.as_str() {
+        "-c" | "--cmd" => option.value.clone(),
+        name => name.strip_prefix('+').map(Arg::from),
+    });
+    let escapes: Vec<Arg> =
+        commands.filter_map(|command| Some(words::split_once(&command, '!')?.1)).collect();
+    for escape in escapes.into_iter().filter(|escape| escape.literal() != Some("")) {
+        reading.shell_code(escape);
+    }
+    reading.assign_operands();
+}

@@ -69,7 +69,7 @@ impl Reading<'_> {
             return None;
         }
         if role.has(Modifier::Assign)
-            && arg.prefix().split_once('=').is_some_and(|(name, _)| words::is_identifier(name))
+            && arg.prefix().split_once('=').is_some_and(|(name, _)| sayso_shell::is_name(name))
         {
             return None;
         }
