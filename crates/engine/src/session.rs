@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::{Mode, Places, Policy};
 
-use crate::{Disk, guard, paths};
+use crate::{Disk, FileKind, guard, paths};
 
 static BUILTIN_GUARD: guard::Config = guard::Config::builtin();
 
@@ -29,9 +29,12 @@ impl<'a> Session<'a> {
         let places = policy.places();
         let mut working_directories = vec![places.project.clone()];
         for folder in policy.additional_directories() {
-            working_directories.push(folder.clone());
-            working_directories
-                .extend(paths::resolve(disk, Path::new("/"), folder).filter(|real| real != folder));
+            // The host passes over one that does not exist when it starts.
+            let real = paths::resolve(disk, Path::new("/"), folder);
+            if let Some(real) = real.filter(|real| disk.kind(real) == Some(FileKind::Directory)) {
+                working_directories.extend([folder.clone(), real]);
+                working_directories.dedup();
+            }
         }
         let session = Self {
             policy,

@@ -41,7 +41,7 @@ impl Scenario {
     fn with_session(&self, run: impl FnOnce(&Session)) {
         let places = Places::new("/home/dev", "/home/dev/project");
         let mut disk = MemoryDisk::default();
-        disk.add_directory(&places.project);
+        disk.add_directory(&places.project).add_directory("/tmp").add_directory("/usr");
         for (name, content) in &self.files {
             disk.add_file(places.project.join(name), &text_of(content));
         }

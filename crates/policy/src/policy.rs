@@ -151,7 +151,9 @@ impl Policy {
                 Ok(inside) => self.places.home.join(inside),
                 Err(_) => self.places.project.join(folder),
             };
-            written.map(|folder| normalize(&absolute(folder))).collect()
+            // The host takes `//x` for a network path, and passes over it.
+            let local = written.filter(|folder| !folder.starts_with("//"));
+            local.map(|folder| normalize(&absolute(folder))).collect()
         })
     }
 

@@ -56,7 +56,9 @@ impl<'a> Judge<'a, '_> {
             Reason::Critical => Some("no rule or mode allows the removal of a critical path"),
             Reason::Protected => Some("no rule allows a change to a protected path"),
             Reason::Mode(_) => Some("no rule allows a change in plan mode"),
-            _ if resistance(step) > Some(Force::WholeTool) => Some("no rule switches this check off"),
+            _ if resistance(step) > Some(Force::WholeTool) && step.file.is_none() => {
+                Some("no rule switches this check off")
+            }
             _ if self.session.policy.shuts_out(Scope::Local) => {
                 Some("only the managed settings may hold rules")
             }

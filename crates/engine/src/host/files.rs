@@ -83,7 +83,15 @@ impl<'a> Judge<'a, '_> {
             Step::by_rule(part.clone(), rule)
         } else {
             named = outside.unwrap_or(named);
-            step(Verdict::Ask, if outside.is_some() { Reason::Outside } else { Reason::Writes })
+            let leads_out = access == Access::Edit && self.session.is_in_working_directory(&file.written);
+            step(
+                Verdict::Ask,
+                match outside {
+                    Some(_) if leads_out => Reason::Check(LEADS_OUT),
+                    Some(_) => Reason::Outside,
+                    None => Reason::Writes,
+                },
+            )
         };
         let named = (named != file.written).then(|| named.to_owned());
         step.on_file(access, named.unwrap_or(file.written))
@@ -132,13 +140,11 @@ impl<'a> Judge<'a, '_> {
         if let Some(step) = restriction(Verdict::Ask, Access::Edit) {
             return step;
         }
-        let leads_out = self.session.is_in_working_directory(&file.written)
-            && file.forms().any(|path| !self.session.is_in_working_directory(path));
         let step = self.file_by_place(&part, Access::Edit, file);
         match step.reason {
             Reason::Free(_) | Reason::Protected => step,
             _ if self.session.mode == Mode::Plan => Step::new(part, Verdict::Ask, Reason::Mode(Mode::Plan)),
-            Reason::Outside if leads_out => Step { reason: Reason::Check(LEADS_OUT), ..step },
+
             _ => step,
         }
     }

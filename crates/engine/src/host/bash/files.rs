@@ -1,25 +1,16 @@
 //! The host's checks on the paths in a command and in its redirects.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use sayso_policy::{Access, Verdict};
 
+use super::folders::Folders;
 use super::line::Simple;
 use super::operands::{self, Use};
 use super::words::Argument;
 use super::wrappers;
-use crate::host::Judge;
+use crate::host::{Judge, resistance};
 use crate::{Reason, Step, paths};
-
-/// What the line's `cd` commands mean for its paths.
-#[derive(Default)]
-pub struct Folders {
-    /// Where they lead, as far as they have been read. Only deny rules are held against paths from here:
-    /// every other check takes a relative path from where the line starts.
-    pub entered: Vec<PathBuf>,
-    /// The line has a `cd` that goes somewhere, before this command or after it.
-    pub changes: bool,
-}
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
@@ -33,8 +24,9 @@ impl<'a> Judge<'a, '_> {
     ) -> Option<Step<'a>> {
         let (program, rest) = arguments.split_first()?;
         let check = |why| Step::new(command.text.clone(), Verdict::Ask, Reason::Check(why));
-        let mut worst = None;
+        let (mut worst, mut reads_relative) = (None, false);
         operands::for_each_path(arguments, &mut |path, usage| {
+            reads_relative |= !path.starts_with(['/', '~']);
             keep_worse(&mut worst, self.check_path(&command.text, path, usage, folders));
         });
         if worst.as_ref().is_some_and(|step| step.verdict == Verdict::Deny) {
@@ -48,8 +40,11 @@ impl<'a> Judge<'a, '_> {
                 Some(check("`cd` has two operands"))
             }
             "cd" if rest.is_empty() => self.check_path(&command.text, "~", Use::Reads, folders),
-            _ if folders.changes && operands::changes_files(arguments) => {
+            _ if folders.lost && operands::changes_files(arguments) => {
                 Some(check("it may change files in a line that changes folder"))
+            }
+            name if folders.evades_rules && reads_relative && name != "cd" => {
+                Some(check("after `cd`, its files can't be held against the Read deny rules"))
             }
             _ if worst.as_ref().is_none_or(|step| step.reason == Reason::Writes)
                 && rest.iter().any(|it| it.unknown)
@@ -67,12 +62,12 @@ impl<'a> Judge<'a, '_> {
             .first()
             .filter(|program| program.text == "xargs")
             .and(wrappers::inside_for_deny(arguments));
-        let guards_reading = || {
-            [Verdict::Deny, Verdict::Ask]
-                .into_iter()
-                .any(|verdict| self.rules.for_tool(verdict, "Read").any(|rule| rule.pattern.path().is_some()))
-        };
+        let guards_reading = || self.guards_reading(Verdict::Deny) || self.guards_reading(Verdict::Ask);
         inner.and_then(operands::usage).is_some_and(|usage| usage != Use::Reads || guards_reading())
+    }
+
+    pub(super) fn guards_reading(&self, verdict: Verdict) -> bool {
+        self.rules.for_tool(verdict, "Read").any(|rule| rule.pattern.path().is_some())
     }
 
     pub(super) fn check_redirects(&self, command: &Simple<'a>, folders: &Folders) -> Option<Step<'a>> {
@@ -84,11 +79,11 @@ impl<'a> Judge<'a, '_> {
             }
             let step = self.check_path(&command.whole, &target.text, usage, folders);
             let stands = |step: &Step| {
-                step.verdict == Verdict::Deny || (step.reason == Reason::Protected && !folders.changes)
+                step.verdict == Verdict::Deny || (step.reason == Reason::Protected && !folders.lost)
             };
             let why = if step.as_ref().is_some_and(stands) {
                 None
-            } else if folders.changes && (usage == Use::Changes || !target.text.starts_with('/')) {
+            } else if folders.lost && (usage == Use::Changes || !target.text.starts_with('/')) {
                 Some("it has a redirect in a line that changes folder")
             } else {
                 (target.glob || target.unknown || (usage == Use::Changes && target.text.starts_with('~')))
@@ -121,14 +116,17 @@ impl<'a> Judge<'a, '_> {
             Some(at) => Path::new(expanded[..at].rfind('/').map_or(".", |slash| &expanded[..slash.max(1)])),
             None => Path::new(&*expanded),
         };
-        let file = self.locate(path);
+        let file = match &folders.followed {
+            Some(folder) => self.locate(&folder.join(path)),
+            None => self.locate(path),
+        };
         let denied: &[Access] = match usage {
             Use::Reads | Use::Copies => &[Access::Read],
             Use::Changes => &[Access::Edit],
             Use::ReadsAndChanges => &[Access::Read, Access::Edit],
         };
         for &access in denied {
-            let moved = folders.entered.iter().map(|folder| self.locate(&paths::normalize(folder, path)));
+            let moved = folders.traced.iter().map(|folder| self.locate(&paths::normalize(folder, path)));
             let denial = |file: &_| self.restriction_for_file(part, Verdict::Deny, access, file);
             if let Some(step) = denial(&file).or_else(|| moved.into_iter().find_map(|file| denial(&file))) {
                 return Some(step);
@@ -151,8 +149,7 @@ impl<'a> Judge<'a, '_> {
 /// Keeps the first of the weightiest: a denial, then what no rule for the whole tool overrules, then what
 /// no rule for the command does.
 fn keep_worse<'a>(worst: &mut Option<Step<'a>>, new: Option<Step<'a>>) {
-    let weight =
-        |step: &Step| (step.verdict, step.reason == Reason::Protected, step.reason != Reason::Writes);
+    let weight = |step: &Step| (step.verdict, resistance(step), step.reason != Reason::Writes);
     if new.as_ref().map(weight) > worst.as_ref().map(weight) {
         *worst = new;
     }

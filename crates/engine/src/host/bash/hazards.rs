@@ -41,7 +41,11 @@ pub fn obstacle(command: &Simple) -> Option<&'static str> {
         }
         "find" => find(rest),
         "jq" if any(is_code_for_jq) => Some("a `jq` that may load code or files"),
-        "awk" | "gawk" | "mawk" | "nawk" if any(is_code_for_awk) => Some("an `awk` that may run commands"),
+        "awk" | "gawk" | "mawk" | "nawk"
+            if any(is_code_for_awk) || rest.iter().any(|it| it.unknown || it.glob) =>
+        {
+            Some("an `awk` that may run commands")
+        }
         "set" => set(rest),
         "unset" if any(variables::is_special) => Some("`unset` on one of the shell's own variables"),
         "printf" if any_unknown() => Some("an expansion after `printf`"),

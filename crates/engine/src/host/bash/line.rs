@@ -25,6 +25,9 @@ pub struct Line<'a> {
     pub piped: bool,
     /// The line is one pipeline, whose commands are all of `commands`.
     pub is_one_pipeline: bool,
+    /// The line is simple commands, joined by `&&` alone.
+    pub is_chain: bool,
+    pub opens_with_and: bool,
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +61,11 @@ pub fn read<'a>(source: &'a str, home: &str) -> Line<'a> {
     match sayso_shell::parse(source) {
         Ok(script) => {
             reader.script(&script);
+            let joins = &script.items[..script.items.len().saturating_sub(1)];
+            let line = &mut reader.line;
+            line.opens_with_and = joins.first().is_some_and(|item| item.then == Connector::And);
+            line.is_chain =
+                joins.iter().all(|item| item.then == Connector::And) && !line.piped && !line.background;
             reader.line.is_one_pipeline = matches!(&script.items[..], [item]
                 if item.pipeline.commands.len() == reader.line.commands.len()
                     && item.pipeline.commands.iter().all(|it| matches!(it.kind, CommandKind::Simple { .. })));
@@ -238,7 +246,10 @@ impl<'a> Reader<'a, '_> {
         let Some((name, operands)) = arguments.split_first() else { return };
         if name.text == "read" {
             self.variables.extend(operands.iter().map(|operand| (operand.text.clone(), Value::Unknown)));
+        } else if name.raw == "time" {
+            self.line.ornament.get_or_insert("`time`");
         } else if variables::declares(&name.text) {
+            self.line.ornament.get_or_insert("a declaration");
             for (name, value) in operands.iter().filter_map(|operand| operand.text.split_once('=')) {
                 self.variables.insert(name.to_owned().into(), Value::Declared(value.to_owned().into()));
             }

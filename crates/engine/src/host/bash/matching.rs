@@ -94,13 +94,10 @@ impl<'a> Judge<'a, '_> {
             return Some(rule);
         }
         let skipped = command.assignments.iter().take_while(|it| variables::is_harmless(it)).count();
-        let mut arguments = &command.arguments[..];
         if skipped < command.assignments.len() {
-            return (skipped > 0).then(|| find(&command.spell(skipped, arguments)))?;
+            return (skipped > 0).then(|| find(&command.spell(skipped, &command.arguments)))?;
         }
-        while let Some(inner) = wrappers::inside_for_allow(arguments) {
-            arguments = inner;
-        }
+        let arguments = wrappers::innermost_for_allow(&command.arguments);
         let program = arguments.first()?;
         let is_new = skipped > 0 || arguments.len() < command.arguments.len() || program.raw != program.text;
         if is_new && let Some(rule) = find(&with_bare_name(command.spell(skipped, arguments), program)) {

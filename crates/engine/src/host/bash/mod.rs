@@ -5,6 +5,7 @@
 //! only if it is in the read-only set and the whole line is plain.
 
 mod files;
+mod folders;
 mod hazards;
 mod line;
 mod matching;
@@ -17,20 +18,15 @@ mod variables;
 mod words;
 mod wrappers;
 
-use std::path::Path;
-
 use sayso_policy::{Mode, Rule, Verdict};
 
-use self::files::Folders;
+use self::folders::Folders;
 use self::line::{Line, Simple};
 use self::words::Argument;
 use super::Judge;
-use crate::{Decision, Reason, Step, paths};
+use crate::{Decision, Reason, Step};
 
 pub const BACKGROUND: &str = "it keeps running in the background";
-
-/// Of a line's `cd` commands, how many are followed for deny rules.
-const MAX_FOLDERS: usize = 8;
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -55,14 +51,10 @@ impl<'a> Judge<'a, '_> {
     pub(super) fn bash(&self, source: &'a str) -> Decision<'a> {
         let mut line = line::read(source, self.home());
         line.obstacle = line.obstacle.or_else(|| line.commands.iter().find_map(hazards::obstacle));
-        // The host drops a `cd` that spells out where the shell already is.
-        if line.commands.len() > 1 {
-            let here = self.session.cwd.to_str();
-            line.commands.retain(|command| command.whole.strip_prefix("cd ") != here);
-        }
+        let folders = self.folders(source, &mut line);
         let whole = source.trim();
         let mut steps = Vec::with_capacity(line.commands.len() + 1);
-        self.judge_commands(source, &line, &mut steps);
+        self.judge_commands(source, &line, folders, &mut steps);
         let for_line = [Verdict::Deny, Verdict::Ask].map(|verdict| {
             let is_new =
                 |rule: &&Rule| !steps.iter().any(|step| step.rule.is_some_and(|it| std::ptr::eq(it, *rule)));
@@ -91,9 +83,9 @@ impl<'a> Judge<'a, '_> {
         decision
     }
 
-    fn judge_commands(&self, source: &str, line: &Line<'a>, steps: &mut Vec<Step<'a>>) {
-        let changes = line.commands.len() > 1 && line.commands.iter().any(|it| self.changes_folder(it));
-        let mut folders = Folders { entered: Vec::new(), changes };
+    fn judge_commands(&self, source: &str, line: &Line<'a>, mut folders: Folders, steps: &mut Vec<Step<'a>>) {
+        // A `cd` that is followed counts from the next command on.
+        let mut followed = folders.followed.take();
         let mut ornament = None;
         for command in &line.commands {
             let arguments = unwrapped(command);
@@ -115,7 +107,7 @@ impl<'a> Judge<'a, '_> {
                         || (step.reason == Reason::Protected && obstacle != line::SUBSHELL)
                 }
             };
-            let objection = match self.is_critical_removal(command, folders.changes) {
+            let objection = match self.is_critical_removal(command, &folders) {
                 true if operands.as_ref().is_none_or(|step| step.verdict != Verdict::Deny) => {
                     Some(Step::new(command.text.clone(), Verdict::Ask, Reason::Critical))
                 }
@@ -140,13 +132,8 @@ impl<'a> Judge<'a, '_> {
                 steps.push(step);
             }
             steps.extend(redirects.filter(counts));
-            if let [program, target] = arguments
-                && program.text == "cd"
-                && folders.entered.len() < MAX_FOLDERS
-            {
-                let from = folders.entered.last().unwrap_or(&self.session.cwd);
-                folders.entered.push(paths::normalize(from, Path::new(&*self.expand_home(&target.text))));
-            }
+            self.trace(command, &mut folders);
+            folders.followed = folders.followed.or(followed.take());
         }
     }
 
@@ -167,23 +154,10 @@ impl<'a> Judge<'a, '_> {
         let inner = wrappers::inside_for_read_only(&command.arguments);
         if is_bare && read_only::contains(inner) && !self.hides_paths(inner) {
             step(Verdict::Allow, Reason::ReadOnly)
-        } else if is_bare
-            && self.accepts_edits()
-            && is_accepted_edit(wrappers::inside_builtins(&command.arguments))
-        {
+        } else if is_bare && self.accepts_edits() && is_accepted_edit(&command.arguments) {
             step(Verdict::Allow, Reason::Mode(self.session.mode))
         } else {
             step(Verdict::Ask, Reason::NoRule)
-        }
-    }
-
-    fn changes_folder(&self, command: &Simple) -> bool {
-        match unwrapped(command) {
-            [program, target] if program.text == "cd" => {
-                let target = Path::new(&*target.text);
-                target != Path::new(".") && target != self.session.cwd
-            }
-            arguments => matches!(name(arguments), "cd" | "pushd" | "popd"),
         }
     }
 
@@ -193,7 +167,7 @@ impl<'a> Judge<'a, '_> {
             return None;
         }
         let commands = || line.commands.iter().map(unwrapped);
-        if commands().filter(|arguments| matches!(name(arguments), "cd" | "pushd" | "popd")).count() > 1 {
+        if commands().filter(|arguments| folders::is_change(arguments)).count() > 1 {
             return Some("it changes folder more than once");
         }
         let is_git = |arguments: &[Argument]| {
@@ -202,7 +176,7 @@ impl<'a> Judge<'a, '_> {
         };
         if !commands().any(is_git) {
             None
-        } else if line.commands.iter().any(|command| self.changes_folder(command)) {
+        } else if line.commands.iter().any(|command| self.leaves_folder(command)) {
             Some("it changes folder and runs git, which may find hooks there")
         } else {
             line.commands
@@ -217,10 +191,11 @@ impl<'a> Judge<'a, '_> {
     }
 }
 
-fn is_accepted_edit(arguments: &[Argument]) -> bool {
+fn is_accepted_edit(whole: &[Argument]) -> bool {
+    let arguments = wrappers::innermost_for_allow(whole);
     match name(arguments) {
         "mkdir" | "rm" | "rmdir" | "cp" => true,
-        "touch" => !arguments.iter().any(Argument::is_option),
+        "touch" => arguments.len() == whole.len() && !arguments.iter().any(Argument::is_option),
         "sed" => sed::is_trusted(&arguments[1..], true),
         _ => false,
     }

@@ -1,5 +1,7 @@
 //! The programs whose arguments the host checks as paths, and which arguments those are.
 
+use std::path::Path;
+
 use super::sed;
 use super::words::Argument;
 
@@ -120,15 +122,15 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
     };
     let Some((syntax, usage)) = described else { return };
     let (mut options_ended, mut awaits_script) = (false, syntax.script.is_some());
-    let mut words = rest.iter().map(|argument| &*argument.text).peekable();
+    let mut operands = Vec::new();
+    let mut words = rest.iter().map(|argument| &*argument.text);
     while let Some(word) = words.next() {
-        if options_ended || !word.starts_with('-') {
+        if options_ended || !word.starts_with('-') || word == "-" {
             match &*program.text {
                 "sed" if word.is_empty() => {}
                 _ if awaits_script => awaits_script = false,
                 "tee" if is_standard_stream(word) => {}
-                "cp" | "mv" if words.peek().is_none() => visit(word, Use::Changes),
-                _ => visit(word, usage),
+                _ => operands.push(word),
             }
             continue;
         }
@@ -142,9 +144,29 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
             words.next();
         }
     }
+    let is_recursive = |it: &Argument| {
+        it.is_option()
+            && (it.text == "--recursive" || (!it.text.starts_with("--") && it.text.contains(['r', 'R'])))
+    };
+    match (&*program.text, &operands[..]) {
+        ("ls" | "rg", []) => visit(".", usage),
+        ("grep", []) if rest.iter().any(is_recursive) => visit(".", usage),
+        ("cp" | "mv", [sources @ .., target]) => {
+            sources.iter().for_each(|source| visit(source, usage));
+            visit(target, Use::Changes);
+            // The target may be a folder.
+            for name in sources.iter().filter_map(|source| Path::new(source).file_name()) {
+                visit(&Path::new(target).join(name).to_string_lossy(), Use::Changes);
+            }
+        }
+        _ => operands.iter().for_each(|operand| visit(operand, usage)),
+    }
 }
 
 fn find_paths(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
+    if arguments.first().is_none_or(Argument::is_option) {
+        visit(".", Use::Reads);
+    }
     let mut words = arguments.iter().map(|argument| &*argument.text);
     while let Some(word) = words.next() {
         match word {

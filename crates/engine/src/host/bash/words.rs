@@ -144,9 +144,15 @@ impl<'a> Reader<'a, '_> {
     fn check_document(&mut self, body: &str, word: &Word, place: Place) {
         let alone = word.text.starts_with("\"$(") && word.text.ends_with(")\"");
         let like_option = body.strip_prefix('-').is_some_and(|rest| !rest.starts_with([' ', '\n']));
+        let is_value =
+            word.text.split_once("$(").is_some_and(|(start, _)| start.trim_end_matches('"').ends_with('='));
+        let fits = match body.contains('\n') {
+            true => alone || (is_value && !word.text.starts_with('-')),
+            false => is_value || (alone && place == Place::AfterOption),
+        };
         if body.contains("system(") || variables::names_environment_file(body) || like_option {
             self.give_up("a here-document that looks like an option or like code");
-        } else if !alone || (place != Place::AfterOption && !body.contains('\n')) {
+        } else if !fits {
             self.object("a here-document as part of an argument");
         }
     }

@@ -7,8 +7,12 @@ use super::words::Argument;
 
 type Arguments<'w, 'a> = &'w [Argument<'a>];
 
-/// For allow rules: the command inside one wrapper, in the few spellings that the host takes.
-pub fn inside_for_allow<'w, 'a>(arguments: Arguments<'w, 'a>) -> Option<Arguments<'w, 'a>> {
+/// For allow rules: the command inside wrappers in the few spellings that the host takes.
+pub fn innermost_for_allow<'w, 'a>(arguments: Arguments<'w, 'a>) -> Arguments<'w, 'a> {
+    std::iter::successors(Some(arguments), |outer| inside_for_allow(outer)).last().unwrap_or(arguments)
+}
+
+fn inside_for_allow<'w, 'a>(arguments: Arguments<'w, 'a>) -> Option<Arguments<'w, 'a>> {
     let (wrapper, rest) = arguments.split_first()?;
     let raw = |at: usize| rest.get(at).map_or("", |argument| &argument.raw);
     let skipped = match &*wrapper.text {
@@ -29,20 +33,15 @@ pub fn inside_for_allow<'w, 'a>(arguments: Arguments<'w, 'a>) -> Option<Argument
 
 /// For the read-only set: fewer still.
 pub fn inside_for_read_only<'w, 'a>(mut arguments: Arguments<'w, 'a>) -> Arguments<'w, 'a> {
-    arguments = inside_builtins(arguments);
+    while arguments.first().is_some_and(|name| matches!(&*name.text, "command" | "builtin" | "noglob"))
+        && let Some(inner) = inside_for_allow(arguments)
+    {
+        arguments = inner;
+    }
     while let [wrapper, duration, inner @ ..] = arguments
         && wrapper.text == "timeout"
         && is_duration(&duration.raw)
         && inner.first().is_some_and(|name| name.text != "cd")
-    {
-        arguments = inner;
-    }
-    arguments
-}
-
-pub fn inside_builtins<'w, 'a>(mut arguments: Arguments<'w, 'a>) -> Arguments<'w, 'a> {
-    while arguments.first().is_some_and(|name| matches!(&*name.text, "command" | "builtin" | "noglob"))
-        && let Some(inner) = inside_for_allow(arguments)
     {
         arguments = inner;
     }
