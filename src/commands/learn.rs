@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use anyhow::{Context, anyhow};
 use sayso_builder::history::{Asking, Change, Counts, Learnt, Skipped, Suggestion, Tidying, tidy};
-use sayso_policy::{Places, Scope, SettingsFile, edit, secrets};
+use sayso_builder::plan::Plan;
+use sayso_policy::{Places, Scope, SettingsFile, secrets};
 use serde::Serialize;
 
 use super::history::{self, Replayed};
@@ -163,16 +163,16 @@ fn write(places: &Places, scope: Scope, changes: &[Change]) -> anyhow::Result<bo
         return Ok(false);
     }
     let path = places.file(scope);
-    let changed = edit::update(&path, |text| {
-        let file = SettingsFile::parse(scope, &path, text);
-        (file.ensure_sound().and_then(|()| Change::apply(changes, &file, places)))
-            .map_err(|error| anyhow!("{}:{}: {}", path.display(), error.line, error.cause))
-    });
-    let changed = changed.context("nothing was changed")?;
+    let mut plan = Plan::default();
+    plan.edit(&path, Some(scope), |text| {
+        Change::apply(changes, &SettingsFile::parse(scope, &path, text), places)
+    })?;
+    plan.keep_local_file_out_of_git(places)?;
+    plan.apply()?;
     output::remark(format_args!(
         "Made {} in {}.",
         counted(changes.len() as u64, "change"),
         places.shorten(&path)
     ));
-    Ok(changed)
+    Ok(true)
 }

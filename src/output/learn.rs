@@ -59,7 +59,7 @@ pub fn write_suggestions(
 ) -> io::Result<()> {
     write_list(out, title, all, detail.rows, |out, suggestion| {
         write!(out, "{:>7}  {GREEN}{}{GREEN:#}", Grouped(suggestion.prompts), Inert(&suggestion.text))?;
-        write_review(out, suggestion.review.as_deref())?;
+        write_caveats(out, suggestion.review.as_deref(), &suggestion.asks)?;
         write_examples(out, &suggestion.examples, detail.examples)
     })
 }
@@ -81,7 +81,7 @@ pub fn write_tidying(out: &mut impl Write, tidying: &Tidying, detail: Detail) ->
     write_list(out, "One-off rules to replace", &tidying.replacements, usize::MAX, |out, replacement| {
         let count = Grouped(replacement.replaces.len() as u64);
         write!(out, "{count:>7}  {GREEN}{}{GREEN:#}", Inert(&replacement.rule))?;
-        write_review(out, replacement.review.as_deref())?;
+        write_caveats(out, replacement.review.as_deref(), &replacement.asks)?;
         let replaced: Vec<String> = replacement.replaces.iter().map(|rule| mask(rule).into_owned()).collect();
         write_examples(out, &replaced, detail.rows.min(detail.examples * 3))
     })?;
@@ -111,11 +111,12 @@ pub fn write_list<W: Write, T>(
     Ok(())
 }
 
-fn write_review(out: &mut impl Write, review: Option<&str>) -> io::Result<()> {
+fn write_caveats(out: &mut impl Write, review: Option<&str>, asks: &[String]) -> io::Result<()> {
     match review {
         Some(why) => writeln!(out, "  {YELLOW}review: {}{YELLOW:#}", Inert(why)),
         None => writeln!(out),
-    }
+    }?;
+    asks.iter().try_for_each(|ask| writeln!(out, "{:9}{YELLOW}and ask{YELLOW:#} {}", "", Inert(ask)))
 }
 
 fn write_examples(out: &mut impl Write, examples: &[String], count: usize) -> io::Result<()> {

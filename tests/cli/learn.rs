@@ -256,7 +256,7 @@ fn leaves_a_broken_file_alone() {
     Transcript::new(&scratch).approve(&["cargo test"]).save();
     let ran = scratch.write(LOCAL, "{\n\"permissions\": {},\n}").run(&["learn", "--write"]);
     assert_eq!((ran.code, scratch.read(LOCAL).as_str()), (2, "{\n\"permissions\": {},\n}"));
-    assert!(ran.stderr.contains("settings.local.json:2"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("settings.local.json: line 2"), "{}", ran.stderr);
 }
 
 #[test]

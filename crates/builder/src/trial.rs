@@ -1,4 +1,4 @@
-//! Tries allow rules in the engine before they are proposed.
+//! Tries rules in the engine before they are proposed.
 
 use sayso_engine::{Call, Decision, Session, decide_guarded, host};
 use sayso_policy::{Policy, SettingsFile, Verdict};
@@ -6,8 +6,8 @@ use sayso_policy::{Policy, SettingsFile, Verdict};
 /// Stands for the line of a rule that is only being tried.
 const ON_TRIAL: usize = usize::MAX;
 
-pub fn with_allowed<'r>(policy: &Policy, rules: impl IntoIterator<Item = &'r str>) -> Policy {
-    let mut file = SettingsFile::from_rules(rules.into_iter().map(|rule| (Verdict::Allow, rule)));
+pub fn with_rules(policy: &Policy, rules: impl IntoIterator<Item = (Verdict, String)>) -> Policy {
+    let mut file = SettingsFile::from_rules(rules);
     file.rules.iter_mut().for_each(|rule| rule.line = ON_TRIAL);
     policy.with_file(file)
 }
@@ -20,7 +20,9 @@ pub fn under<'a>(session: &Session<'a>, policy: &'a Policy) -> Session<'a> {
 /// The rules on trial by which a decision allows its call.
 pub fn credited(decision: &Decision) -> Vec<String> {
     let cited = decision.steps.iter().filter_map(|step| step.rule);
-    let tried = cited.filter(|rule| decision.verdict == Verdict::Allow && rule.line == ON_TRIAL);
+    let tried = cited.filter(|rule| {
+        decision.verdict == Verdict::Allow && rule.verdict == Verdict::Allow && rule.line == ON_TRIAL
+    });
     let mut rules: Vec<String> = tried.map(|rule| rule.text.clone()).collect();
     rules.sort_unstable();
     rules.dedup();

@@ -47,6 +47,7 @@ fn causes(learnt: &Learnt) -> Section {
                 details {
                     summary {
                         code { (Inert(&cause.text)) } " "
+                        @for ask in &cause.asks { span.tag.ask { "and ask" } code { (Inert(ask)) } " " }
                         @if is_directory { span.tag { "working directory" } }
                         @if cause.review.is_some() { span.tag.review { "review" } }
                     }
@@ -57,17 +58,16 @@ fn causes(learnt: &Learnt) -> Section {
                     }
                 }
                 (meter(cause.prompts, most))
-                button data-copy=(cause.text) aria-label={ "Copy " (cause.text) } data-scripted hidden { "Copy" }
+                @let copied = if cause.asks.is_empty() { cause.text.clone() } else { settings(std::slice::from_ref(cause)) };
+                button data-copy=(copied) aria-label={ "Copy " (cause.text) } data-scripted hidden { "Copy" }
             }
         }
     };
-    let allow: Vec<&str> = learnt.rules.iter().map(|rule| rule.text.as_str()).collect();
-    let settings = format!("{:#}", serde_json::json!({"permissions": {"allow": allow}}));
     Section {
         id: "causes",
         title: "Top causes",
         about: "Each rule with the prompts that it ends. A call that needs two rules counts for both.",
-        action: html! { @if !allow.is_empty() { button data-copy=(settings) data-scripted hidden { "Copy all as JSON" } } },
+        action: html! { @if !learnt.rules.is_empty() { button data-copy=(settings(&learnt.rules)) data-scripted hidden { "Copy all as JSON" } } },
         rows: html! {
             ul {
                 @for rule in &learnt.rules { (row(rule, false)) }
@@ -76,6 +76,12 @@ fn causes(learnt: &Learnt) -> Section {
         },
         when_empty: "There is no rule to add.",
     }
+}
+
+fn settings(rules: &[Suggestion]) -> String {
+    let allow: Vec<&String> = rules.iter().map(|rule| &rule.text).collect();
+    let ask: Vec<&String> = rules.iter().flat_map(|rule| &rule.asks).collect();
+    format!("{:#}", serde_json::json!({"permissions": {"allow": allow, "ask": ask}}))
 }
 
 fn asking(learnt: &Learnt) -> Section {
@@ -192,17 +198,26 @@ fn finding_row(finding: &Finding, places: &Places) -> Markup {
                 summary {
                     span.tag.(finding.severity) { (finding.severity) } " "
                     @if let Some(rule) = &finding.rule { code { (Inert(rule)) } " " }
-                    span.soft { (Inert(&finding.message)) } " "
+                    span.sentence.soft { (prose(&finding.message)) } " "
                 }
                 .more {
                     @if let Some(example) = &finding.example { code.example { (Inert(example)) } " " }
-                    p.small { (Inert(&finding.fix)) } " "
+                    p.small { (prose(&finding.fix)) } " "
                     @if let Some(file) = &finding.file {
                         p.soft.small { (Inert(places.shorten(file))) @if finding.line > 0 { ":" (finding.line) } } " "
                     }
                 }
             }
             code.soft { (finding.id()) }
+        }
+    }
+}
+
+/// A sentence with what stands in backticks set as code.
+fn prose(text: &str) -> Markup {
+    html! {
+        @for (index, piece) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (Inert(piece)) } } @else { (Inert(piece)) }
         }
     }
 }

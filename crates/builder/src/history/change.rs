@@ -37,18 +37,24 @@ impl<'a> Change<'a> {
     /// The file's new text.
     pub fn apply(changes: &[Self], file: &SettingsFile, places: &Places) -> Result<String, EditError> {
         let (mut added, mut removed, mut folders) = (Vec::new(), Vec::new(), Vec::new());
+        let mut asks = Vec::new();
         for change in changes {
             match *change {
-                Self::Allow(rule) => added.push(anchored(&rule.text, file.scope(), places)),
+                Self::Allow(rule) => {
+                    added.push(anchored(&rule.text, file.scope(), places));
+                    asks.extend(&rule.asks);
+                }
                 Self::Directory(folder) => folders.push(Value::from(folder.text.as_str())),
                 Self::Replace(heap) => {
                     added.push(heap.rule.clone());
                     removed.extend(&heap.replaces);
+                    asks.extend(&heap.asks);
                 }
                 Self::Drop(rule) => removed.push(rule),
             }
         }
         let text = edit::add_rules(&file.text, Verdict::Allow, &added)?;
+        let text = edit::add_rules(&text, Verdict::Ask, &asks)?;
         let text = edit::remove_rules(&text, Verdict::Allow, &removed)?;
         edit::append(&text, &["permissions", "additionalDirectories"], &folders)
     }

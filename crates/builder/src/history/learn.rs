@@ -14,7 +14,7 @@ use super::{
     Asking, Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories,
 };
 use crate::generalise::{Caution, Generaliser, Lesson};
-use crate::trial::{under, with_allowed};
+use crate::trial::under;
 
 /// How often a rule's calls must have run, unless the user says otherwise.
 pub const MIN_USES: u64 = 2;
@@ -33,7 +33,7 @@ pub fn learn(session: &Session, generaliser: &Generaliser, history: &History, mi
         rules.iter().for_each(|rule| by_rule.entry(rule).or_default().add(call.entry));
         left.extend((call.verdict == Verdict::Ask && rules.is_empty()).then_some(call));
     }
-    let policy = with_allowed(session.policy, by_rule.keys().copied());
+    let policy = generaliser.policy_with(by_rule.keys().copied());
 
     let mut by_folder = BTreeMap::<String, Examples>::new();
     for (call, folders) in left.iter().zip(directories::needed(&replay, &policy, &left)) {
@@ -43,6 +43,7 @@ pub fn learn(session: &Session, generaliser: &Generaliser, history: &History, mi
 
     let suggest = |text: &str, examples: &Examples, review: Option<&str>| Suggestion {
         text: text.to_owned(),
+        asks: generaliser.fences(text),
         prompts: examples.calls,
         review: review.map(|why| shown.text(why)),
         examples: examples.show(&shown),

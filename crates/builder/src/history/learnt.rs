@@ -47,6 +47,8 @@ pub struct Day {
 pub struct Suggestion {
     /// As it is written in a settings file.
     pub text: String,
+    /// Ask rules that go with it, to keep its wildcard from what must ask.
+    pub asks: Vec<String>,
     /// The prompts that it ends, alone or with others of the proposal.
     pub prompts: u64,
     /// Why a person should look at it.
@@ -108,7 +110,15 @@ impl Learnt {
             review: rule.review.is_some(),
             scope,
         };
-        self.rules.iter().map(proposed).collect()
+        let fences = self.rules.iter().flat_map(|rule| {
+            rule.asks.iter().map(move |ask| Proposed {
+                verdict: Verdict::Ask,
+                rule: ask.clone(),
+                reason: format!("an exception to {}", rule.text),
+                ..proposed(rule)
+            })
+        });
+        self.rules.iter().map(proposed).chain(fences).collect()
     }
 }
 

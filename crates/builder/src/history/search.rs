@@ -8,7 +8,7 @@ use sayso_policy::{Policy, Verdict, secrets};
 use super::replay::{Replay, Replayed};
 use super::{Fate, PastCall};
 use crate::generalise::{Basis, Candidate, Caution};
-use crate::trial::{blamed, under, with_allowed};
+use crate::trial::{blamed, under};
 
 pub struct Search<'a> {
     replay: &'a Replay<'a>,
@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
             self.evidence.keys().filter_map(|&rule| Some((self.usable(rule)?.rank, rule))).collect();
         rules.retain(|&(own, _)| own <= rank);
         rules.sort_unstable();
-        with_allowed(self.replay.session.policy, rules.into_iter().map(|(_, rule)| rule))
+        self.replay.generaliser.policy_with(rules.into_iter().map(|(_, rule)| rule))
     }
 
     fn bar_rules_that_free(&mut self, mut forbidden: Vec<&(PastCall, Caution)>) {

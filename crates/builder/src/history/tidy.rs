@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::{History, Learnt};
 use crate::generalise::{Basis, Candidate, Generaliser, Lesson, outermost};
-use crate::trial::{blamed, under, with_allowed};
+use crate::trial::{blamed, under};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tidying {
@@ -23,6 +23,8 @@ pub struct Tidying {
 #[derive(Debug, Serialize)]
 pub struct Replacement {
     pub rule: String,
+    /// Ask rules that go with it.
+    pub asks: Vec<String>,
     pub review: Option<String>,
     /// Every command that one of these allows, `rule` allows too.
     #[serde(serialize_with = "masked")]
@@ -48,7 +50,7 @@ pub fn tidy(
     }
     let is_written = |text: &str| allows.iter().any(|rule| rule.text == text);
     let frees_a_refusal = |rule: &str| {
-        let policy = with_allowed(session.policy, [rule]);
+        let policy = generaliser.policy_with([rule]);
         let session = under(session, &policy);
         let mut refused = history.entries.iter().filter(|entry| entry.was_refused());
         refused.any(|entry| !blamed(&entry.call.place(&session), &entry.call.to_call()).is_empty())
@@ -67,6 +69,7 @@ pub fn tidy(
 
     let replacement = |(rule, (basis, replaces)): (String, (Basis, _))| Replacement {
         review: basis.review().filter(|_| !is_written(&rule)).map(|why| secrets::mask(why).into_owned()),
+        asks: if is_written(&rule) { Vec::new() } else { generaliser.fences(&rule) },
         rule,
         replaces,
     };
