@@ -5,6 +5,8 @@ use sayso_shell::{Arg, Shape};
 use crate::reading::Reading;
 use crate::{Class, Feed, Run, words};
 
+const MAX_COMMANDS: usize = 256;
+
 pub fn xargs(reading: &mut Reading) {
     let out = &reading.out;
     let mut argv = out.operands.clone();
@@ -59,6 +61,7 @@ pub fn fd(reading: &mut Reading) {
     let batch = reading.out.has("--exec-batch");
     let mut listing = reading.listing();
     listing.bare = reading.out.has("--strip-cwd-prefix");
+    let mut commands = 0;
     for effect in &mut reading.out.effects {
         let crate::Effect::Runs(run) = effect else { continue };
         let before = run.argv.clone();
@@ -71,7 +74,12 @@ pub fn fd(reading: &mut Reading) {
         if run.argv == before {
             run.argv.push(Arg::unknown(Shape::Fed, batch));
         }
-        run.feed = Some(Feed::Listing(listing.clone()));
+        commands += 1;
+        if commands > MAX_COMMANDS {
+            run.argv.iter_mut().for_each(forget_feed);
+        } else {
+            run.feed = Some(Feed::Listing(listing.clone()));
+        }
     }
 }
 
@@ -99,7 +107,6 @@ fn narrow_by_pattern(reading: &mut Reading) {
 
 /// GNU parallel joins its words into shell code, and quotes what it fills in.
 pub fn parallel(reading: &mut Reading) {
-    const MAX_COMMANDS: usize = 256;
     reading.raise(Class::RunsAnything);
     let operands = reading.out.operands.clone();
     let mut groups = operands.split(|word| word.prefix().starts_with(":::") || word.literal() == Some("--"));
