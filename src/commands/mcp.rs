@@ -91,7 +91,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 /// Asks the servers that the user has approved or approves now, and warns of those that fail.
-#[allow(dead_code, reason = "for `init --mcp`")]
 pub fn survey(places: &Places, selection: &Selection) -> anyhow::Result<Survey> {
     let survey = ask(places, configured(places), selection, None)?;
     output::mcp::warn_of_unlisted(&survey);

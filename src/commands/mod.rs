@@ -6,6 +6,7 @@ mod diff;
 mod doctor;
 mod explain;
 mod history;
+mod init;
 mod install;
 mod learn;
 mod load;
@@ -29,6 +30,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Propose least-privilege rules for this project, test them, and apply them on consent
+    Init(init::Args),
     /// Show what becomes of a tool call, and which rule decides
     Explain(explain::Args),
     /// Check a file of calls against their expected decisions
@@ -99,6 +102,7 @@ impl Command {
             Self::Learn(args) => learn::run(args),
             Self::Report(args) => report::run(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Init(args) => init::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),

@@ -4,6 +4,7 @@ pub mod changes;
 pub mod count;
 pub mod decision;
 pub mod findings;
+pub mod init;
 pub mod learn;
 pub mod mcp;
 pub mod merge;

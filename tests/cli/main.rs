@@ -3,6 +3,7 @@
 mod completions;
 mod explain;
 mod hook;
+mod init;
 mod install;
 mod learn;
 mod mcp;

@@ -7,6 +7,7 @@ pub mod history;
 pub mod mcp;
 pub mod merge;
 pub mod plan;
+pub mod project;
 mod proposal;
 pub mod tasks;
 mod trial;

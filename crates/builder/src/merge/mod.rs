@@ -10,7 +10,7 @@ use sayso_policy::edit::{self, EditError};
 use sayso_policy::{DefectKind, Pattern, Verdict, defect, tools};
 use serde::Serialize;
 
-use order::{is_exception, restricts_exception};
+pub(crate) use order::{is_exception, restricts_exception};
 pub use source::{RuleSource, SourceError};
 
 #[derive(Debug, Serialize)]

@@ -66,6 +66,7 @@ const TELLING_CODE: &[&str] = &[
     "database",
     "$`",
 ];
+const COMPILERS: &[&str] = &["cargo", "go", "dotnet", "swift", "dart"];
 /// Generated scripts that stand for the tool of that name.
 const LAUNCHERS: &[&str] = &["gradlew", "mvnw"];
 
@@ -78,14 +79,17 @@ pub(crate) struct Body {
     pub is_portable: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Of the kinds of deletion, the later is the graver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Act {
-    Does(Class),
     /// Copies, moves or makes files, and nothing else.
     WritesFiles,
     /// Deletes what a build makes.
     Cleans,
-    /// Runs a script of the project in another language, which shows no sign of more than building.
+    /// Deletes other files, none of them known to lie outside the project.
+    DeletesInside,
+    Does(Class),
+    /// Runs a program of the project in another language, which shows no sign of more than building.
     OwnCode,
     Unread,
 }
@@ -123,6 +127,9 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
             body.acts.push((Act::Unread, format!("a write to {}", session.places.shorten(real))));
         }
     }
+    for (_, cause) in body.acts.iter_mut().filter(|(_, cause)| !cause.contains(char::is_alphabetic)) {
+        text.clone_into(cause);
+    }
     body.is_portable &= body.calls.is_empty();
     body
 }
@@ -146,11 +153,20 @@ pub(crate) fn shell_script(files: &Files, argv: &[Arg], folder: &Path) -> Option
     let path = normalize(folder, Path::new(name));
     let is_own =
         path.starts_with(&files.root) && !LAUNCHERS.contains(&file_name(&path)) && !is_installed_tool(&path);
-    (is_own && is_shell_script(&files.text_if_any(&path)?)).then_some((path, 1 + usize::from(is_shell)))
+    let text = files.text_if_any(&path).filter(|_| is_own)?;
+    (is_shell_script(&text) && (is_shell || text.starts_with("#!") || name.ends_with(".sh")))
+        .then_some((path, 1 + usize::from(is_shell)))
 }
 
 fn is_installed_tool(path: &Path) -> bool {
     path.iter().any(|name| ["node_modules", "vendor", "venv", ".venv"].iter().any(|folder| name == *folder))
+}
+
+fn code(invocation: &Invocation) -> Option<(Language, &Source)> {
+    invocation.effects.iter().find_map(|effect| match effect {
+        Effect::Code(code) => Some((code.language, &code.source)),
+        _ => None,
+    })
 }
 
 struct Reader<'a> {
@@ -160,26 +176,32 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn act(&self, index: usize, run: &Run) -> Act {
-        // The guard has followed the script, so its commands are among the runs.
-        if run.folder.as_ref().is_some_and(|folder| shell_script(self.files, &run.argv, folder).is_some()) {
+        if self.only_names_script(index) {
             return Act::Does(Class::Reads);
+        }
+        // Where the guard has followed a script, its commands are among the runs.
+        let mut inner = (index + 1..self.analysis.runs.len()).filter(|&next| !self.only_names_script(next));
+        let is_followed = inner.next().is_some_and(|next| self.analysis.runs[next].parent == Some(index));
+        if run.folder.as_ref().is_some_and(|folder| shell_script(self.files, &run.argv, folder).is_some()) {
+            return if is_followed { Act::Does(Class::Reads) } else { Act::Unread };
         }
         let tool = self.by_name(run);
         let invocation = tool.as_ref().unwrap_or(&run.invocation);
-        let code = invocation.effects.iter().find_map(|effect| match effect {
-            Effect::Code(code) => Some((code.language, &code.source)),
-            _ => None,
-        });
-        let starts_others = self.analysis.runs.get(index + 1).is_some_and(|next| next.parent == Some(index));
-        match (invocation.class, code) {
-            (_, Some((Language::Shell, Source::File(_)))) if !starts_others => Act::Unread,
-            (Class::Deletes, _) if invocation.only_files && self.deletes_only_output(index) => Act::Cleans,
-            (Class::Deletes | Class::Publishes, _) => Act::Does(invocation.class),
+        match (invocation.class, code(invocation)) {
+            (_, Some((Language::Shell, Source::File(_)))) if !is_followed => Act::Unread,
+            (Class::Deletes, _) => self.deletion(index, invocation),
+            (Class::Publishes, _) => Act::Does(Class::Publishes),
             (_, Some((language, Source::File(file)))) if language != Language::Shell => {
                 self.own_code(run, file)
             }
-            (Class::Unknown, _) if run.argv[0].prefix().contains('/') => self.own_code(run, &run.argv[0]),
+            (Class::Reads | Class::Builds | Class::Changes | Class::Unknown, _)
+                if tool.is_none() && run.argv[0].prefix().contains('/') =>
+            {
+                self.own_code(run, &run.argv[0])
+            }
             (Class::Unknown, _) => Act::Unread,
+
+            (Class::Builds, _) if runs_own_program(invocation) => own_code(&run.text()),
             _ if invocation.prints_secrets
                 || invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. })) =>
             {
@@ -191,13 +213,23 @@ impl Reader<'_> {
         }
     }
 
-    /// A tool that is named by a path is that tool, unless the project keeps code of its own there.
+    /// The guard notes `bash x.sh` as a run of `./x.sh` too.
+    fn only_names_script(&self, index: usize) -> bool {
+        let parent = self.analysis.runs[index].parent.filter(|&parent| parent + 1 == index);
+        parent.is_some_and(|parent| {
+            matches!(code(&self.analysis.runs[parent].invocation), Some((Language::Shell, Source::File(_))))
+        })
+    }
+
+    /// A tool that is named by a path is that tool, unless the path is among the project's own files.
     fn by_name(&self, run: &Run) -> Option<Invocation> {
         let spelled = run.argv[0].to_string();
         let (_, name) = spelled.rsplit_once('/').filter(|_| run.invocation.known)?;
         let path = normalize(run.folder.as_deref()?, Path::new(&spelled));
-        let is_tool =
-            LAUNCHERS.contains(&name) || is_installed_tool(&path) || self.files.text_if_any(&path).is_none();
+        let is_tool = LAUNCHERS.contains(&name)
+            || is_installed_tool(&path)
+            || !path.starts_with(&self.files.root)
+            || run.argv[0].literal().is_none();
         is_tool.then(|| Catalog::builtin().describe(&[&[name.into()], &run.argv[1..]].concat()))
     }
 
@@ -206,27 +238,49 @@ impl Reader<'_> {
             let path = normalize(folder, Path::new(name));
             self.files.text_if_any(&path).filter(|_| path.starts_with(&self.files.root))
         });
-        match text.map(|text| format!("{} {text}", run.text()).to_lowercase()) {
-            Some(text) if !TELLING_CODE.iter().any(|word| text.contains(word)) => Act::OwnCode,
-            _ => Act::Unread,
-        }
+        text.map_or(Act::Unread, |text| own_code(&format!("{} {text}", run.text())))
     }
 
-    fn deletes_only_output(&self, index: usize) -> bool {
-        let is_output = |target: &Target| match target {
-            Target::Path { real, .. } => real.strip_prefix(&self.files.root).is_ok_and(|inside| {
-                inside.iter().any(|name| OUTPUT_NAMES.iter().any(|output| name == *output))
-                    || inside
-                        .extension()
-                        .is_some_and(|ending| ["o", "a", "tsbuildinfo"].iter().any(|made| ending == *made))
-            }),
-            Target::Unknown { .. } => false,
+    fn deletion(&self, index: usize, invocation: &Invocation) -> Act {
+        let of_target = |target: &Target| match target {
+            Target::Path { real, .. } => match real.strip_prefix(&self.files.root) {
+                Ok(inside) if is_output(inside) => Act::Cleans,
+                Ok(_) => Act::DeletesInside,
+                Err(_) if is_scratch(real) && real.iter().count() > 2 => Act::Cleans,
+                Err(_) => Act::Does(Class::Deletes),
+            },
+            // What `mktemp` has made.
+            Target::Unknown { word, .. } if word.prefix.starts_with("/tmp/tmp.") => Act::Cleans,
+            Target::Unknown { .. } => Act::DeletesInside,
         };
         let touches = self
             .analysis
             .accesses
             .iter()
             .filter(|touch| touch.run == Some(index) && touch.access == Access::Delete);
-        touches.map(|touch| is_output(&touch.target)).reduce(|all, one| all && one).unwrap_or(false)
+        let is_build_tool =
+            || Catalog::builtin().describe(&[invocation.program.as_str().into()]).class == Class::Builds;
+        match touches.map(|touch| of_target(&touch.target)).max() {
+            Some(Act::Cleans) if !invocation.only_files && is_build_tool() => Act::Does(Class::Builds),
+            Some(act) if invocation.only_files => act,
+            _ => Act::Does(Class::Deletes),
+        }
     }
+}
+
+/// `cargo run` and `go run` build a program of the project and then start it, to do anything.
+pub(crate) fn runs_own_program(invocation: &Invocation) -> bool {
+    invocation.subcommands == ["run"] && COMPILERS.contains(&&*invocation.program)
+}
+
+fn is_output(inside: &Path) -> bool {
+    inside.iter().any(|name| OUTPUT_NAMES.iter().any(|output| name == *output))
+        || inside
+            .extension()
+            .is_some_and(|ending| ["o", "a", "tsbuildinfo"].iter().any(|made| ending == *made))
+}
+
+fn own_code(text: &str) -> Act {
+    let text = text.to_lowercase();
+    if TELLING_CODE.iter().any(|word| text.contains(word)) { Act::Unread } else { Act::OwnCode }
 }

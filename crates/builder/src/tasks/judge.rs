@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_policy::secrets;
 use sayso_programs::Class;
 use sayso_shell::Arg;
 
@@ -25,13 +26,14 @@ pub(super) struct Judge<'t, 'a> {
     seen: HashSet<(*const TaskList, usize, String)>,
     judgement: Judgement,
     builds: bool,
-    cleans: Option<String>,
+    /// The gravest deletion of files, which is weighed once it is known what else the task does.
+    deletion: Option<(Act, String)>,
 }
 
 impl<'t, 'a> Judge<'t, 'a> {
     pub fn new(tasks: &'t Tasks<'a>) -> Self {
         let judgement = Judgement { class: Class::Reads, ..Judgement::default() };
-        Self { tasks, pending: Vec::new(), seen: HashSet::new(), judgement, builds: false, cleans: None }
+        Self { tasks, pending: Vec::new(), seen: HashSet::new(), judgement, builds: false, deletion: None }
     }
 
     /// Queues the tasks that a request names. False if one of them can't be found.
@@ -108,15 +110,21 @@ impl<'t, 'a> Judge<'t, 'a> {
             }
         }
         // Clearing the output is part of a build. On its own it is a deletion.
-        if let Some(cause) = self.cleans.take() {
+        if let Some((act, cause)) = self.deletion.take() {
             let goes_on = self.builds || self.judgement.unread.is_some();
-            self.note(Act::Does(if goes_on { Class::Builds } else { Class::Deletes }), &cause);
+            self.judgement.deletes_in_passing = goes_on && !gravity(self.judgement.class).0;
+            self.note(
+                Act::Does(if goes_on && act == Act::Cleans { Class::Builds } else { Class::Deletes }),
+                &cause,
+            );
         }
         self.judgement
     }
 
     fn note(&mut self, act: Act, cause: &str) {
-        let cause = || sayso_policy::secrets::mask(cause.lines().next().unwrap_or("")).into();
+        let root = &self.tasks.files.root;
+        let cause =
+            || secrets::mask(cause.lines().next().unwrap_or("")).replace(&format!("{}/", root.display()), "");
         self.builds |= matches!(act, Act::Does(Class::Builds | Class::Changes) | Act::OwnCode);
         let class = match act {
             Act::Does(class) => class,
@@ -125,8 +133,10 @@ impl<'t, 'a> Judge<'t, 'a> {
                 self.judgement.own_code.get_or_insert_with(cause);
                 Class::Builds
             }
-            Act::Cleans => {
-                self.cleans.get_or_insert_with(cause);
+            Act::Cleans | Act::DeletesInside => {
+                if self.deletion.as_ref().is_none_or(|(worst, _)| *worst < act) {
+                    self.deletion = Some((act, cause()));
+                }
                 return;
             }
             Act::Unread => {

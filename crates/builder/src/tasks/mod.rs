@@ -9,6 +9,8 @@ pub(crate) mod request;
 pub(crate) mod sources;
 mod syntax;
 pub(crate) mod task;
+#[cfg(test)]
+mod tests;
 pub(crate) mod workspace;
 
 use std::collections::HashMap;
@@ -21,6 +23,7 @@ use sayso_programs::{Catalog, Class, Effect};
 use sayso_shell::Arg;
 
 use self::body::Body;
+pub(crate) use self::body::runs_own_program;
 use self::files::Files;
 use self::judge::Judge;
 use self::request::Request;
@@ -56,6 +59,8 @@ pub struct Judgement {
     pub class: Class,
     /// The command of that class.
     pub cause: String,
+    /// Where it deletes: it does so only in the project, on the way to other work.
+    pub deletes_in_passing: bool,
     /// Where the task is defined, from the project's root.
     pub file: PathBuf,
     /// A part whose effect can't be told, such as a program that the catalog lacks.

@@ -33,7 +33,12 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
         } else if let Some(rest) = after("namespace") {
             namespaces.push((indent, names(rest).next().unwrap_or("")));
         } else if let Some(rest) = after("task").or_else(|| after("multitask")) {
-            let (header, block) = rest.split_once(" do").or_else(|| rest.split_once(" {")).unzip();
+            let (header, block) = rest
+                .strip_suffix(" do")
+                .map(|header| (header, ""))
+                .or_else(|| rest.split_once(" do |"))
+                .or_else(|| rest.split_once(" {"))
+                .unzip();
             let header = header.unwrap_or(rest);
             let needs =
                 header.split_once("=>").or_else(|| header.split_once(": ")).map_or("", |(_, needs)| needs);
@@ -42,8 +47,14 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
                 block.and_then(|block| block.trim().strip_suffix('}')).map(|code| statement(code.trim())),
             );
             open = block.map(|_| indent);
+            // A name that Ruby computes can't be typed from here.
+            let first = header.trim_start_matches([' ', '(']).split(' ').next().unwrap_or("");
+            let hidden = !(first.starts_with([':', '\'', '"']) || first.ends_with(':'));
             tasks.extend(
-                names(header).next().map(|name| Task::new(format!("{prefix}{name}"), &file, folder, steps)),
+                names(header).next().map(|name| Task {
+                    hidden,
+                    ..Task::new(format!("{prefix}{name}"), &file, folder, steps)
+                }),
             );
         } else if line.starts_with("require") && line.contains("bundler/gem_tasks") {
             tasks.push(Task::new("release", &file, folder, vec![Step::Shell("gem push".to_owned())]));

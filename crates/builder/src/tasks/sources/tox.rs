@@ -51,6 +51,7 @@ fn step(command: &Value) -> Step {
         fill(text, "{", "}", |name| match name {
             "envpython" | "env_python" => "python".to_owned(),
             "toxinidir" | "tox_root" => ".".to_owned(),
+            "envtmpdir" | "env_tmp_dir" => ".tox/tmp".to_owned(),
             _ => UNKNOWN.to_owned(),
         })
     };

@@ -1,0 +1,153 @@
+//! The rules that a project's own files call for. Nothing that is found is run.
+
+mod documents;
+mod effects;
+mod expectations;
+mod fit;
+mod layout;
+mod mentions;
+mod presets;
+mod secrets;
+mod task_rules;
+mod workflows;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use sayso_engine::{Disk, Session};
+use sayso_policy::{Pattern, Places, Policy, Verdict};
+use sayso_programs::Class;
+use sayso_shell::Arg;
+use serde::Serialize;
+
+pub use self::effects::{Change, Effects, Tally};
+pub use self::expectations::{Expectation, TEST_FILE, expectations, with_expectations};
+use self::layout::Layout;
+use self::mentions::Mentioned;
+use self::task_rules::{Candidate, Ruling};
+use crate::generalise::{Basis, Generaliser, Lesson};
+use crate::tasks::Tasks;
+use crate::{Origin, Proposal, Proposed};
+
+/// Allow rules for tasks stop at this many rules in all, so that a person can still review the set.
+const MOST_RULES: usize = 80;
+const LEAST_TASK_RULES: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub proposal: Proposal,
+    /// Tasks that get no rule, and so go on prompting.
+    pub undecided: Vec<Undecided>,
+    pub left_out: Vec<LeftOut>,
+    /// Files that could not be read, each with the cause.
+    pub problems: Vec<(PathBuf, String)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Undecided {
+    pub command: String,
+    pub why: String,
+    pub file: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LeftOut {
+    pub rule: String,
+    pub why: String,
+    /// Nothing speaks against it but the length of the set.
+    pub is_surplus: bool,
+}
+
+/// The result depends on the project's files alone, not on anyone's settings.
+pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
+    let no_rules = Policy::from_files(places, []);
+    let session = Session::new(&no_rules, disk);
+    let tasks = Tasks::new(&session);
+    let layout = Layout::read(&tasks.files);
+    let mut found = Findings::default();
+    found.proposal.extend(secrets::rules(&tasks.files, &layout));
+    found.proposal.extend(presets::rules(&tasks.files, &layout));
+
+    let (defined, mentioned) = rayon::join(
+        || task_rules::candidates(&tasks, &layout),
+        || mentions::commands(&session, &tasks.files),
+    );
+    let (of_tasks, of_tools) = mentioned
+        .into_iter()
+        .partition::<Vec<_>, _>(|command| tasks.call(&command.inner, &command.folder).is_some());
+    let candidates = task_rules::in_order(mentioned_tasks(&tasks, &of_tasks, &defined), defined);
+
+    let mut allows = Vec::new();
+    for ruling in candidates.par_iter().filter_map(|candidate| candidate.judge(&tasks)).collect::<Vec<_>>() {
+        match ruling {
+            Ruling::Rule(rule) if rule.verdict == Verdict::Allow => allows.push(rule),
+            Ruling::Rule(rule) => found.proposal.add(rule),
+            Ruling::Undecided(undecided) => found.undecided.push(undecided),
+        }
+    }
+    found.add_tools(places, disk, &tasks, &of_tools);
+    let room = MOST_RULES.saturating_sub(found.proposal.rules().len()).max(LEAST_TASK_RULES);
+    found.left_out = allows
+        .split_off(room.min(allows.len()))
+        .into_iter()
+        .map(|allow| LeftOut {
+            rule: allow.rule,
+            why: "safe, but the set is long enough".to_owned(),
+            is_surplus: true,
+        })
+        .collect();
+    allows.sort_by(|one, other| one.rule.cmp(&other.rule));
+    found.proposal.extend(allows);
+    found.problems = tasks.files.problems();
+    found
+}
+
+/// The tasks that CI and the documents call, as they spell them. A document can name only those that build.
+fn mentioned_tasks(tasks: &Tasks, commands: &[Mentioned], defined: &[Candidate]) -> Vec<Candidate> {
+    let candidate = |command: &Mentioned| {
+        let call = tasks.call(&command.inner, &command.folder)?;
+        let judgement = call.judgement?;
+        let words = command.argv.get(..command.wrapper() + call.words)?;
+        let words: Vec<&str> = words.iter().map(Arg::literal).collect::<Option<_>>()?;
+        let is_plain = !call.name.contains(' ')
+            && words.iter().all(|word| task_rules::is_bare(word.trim_start_matches('-')));
+        let same = defined.iter().find(|other| other.name == call.name && other.inner[0] == command.inner[0]);
+        let folders = [&command.folder].into_iter().chain(same.iter().flat_map(|same| &same.folders));
+        let is_own_spelling = same.is_some_and(|same| same.command == words.join(" "));
+        let counts =
+            is_own_spelling || matches!(judgement.class, Class::Reads | Class::Builds | Class::Publishes);
+        // An exact rule is of no use for a command that is always given arguments.
+        let is_given_arguments = command.inner.len() > call.words && !call.takes_arguments;
+        (is_plain && counts).then(|| Candidate {
+            command: words.join(" "),
+            inner: command.inner[..call.words].to_vec(),
+            name: call.name,
+            folders: folders.cloned().collect(),
+            is_typed: !is_given_arguments,
+        })
+    };
+    commands.iter().filter_map(candidate).collect()
+}
+
+impl Findings {
+    /// Allows the build tools that CI and the documents run, where no rule so far does.
+    fn add_tools(&mut self, places: &Places, disk: &dyn Disk, tasks: &Tasks, commands: &[Mentioned]) {
+        let policy = Policy::from_rules(
+            places,
+            self.proposal.rules().iter().map(|rule| (rule.verdict, rule.rule.clone())),
+        );
+        let session = Session::new(&policy, disk);
+        let generaliser = Generaliser::new(&session, tasks, false);
+        for command in commands.iter().filter(|command| command.builds) {
+            let Lesson::Allow(lesson) = generaliser.command(&command.argv, &command.folder) else { continue };
+            let rule = &lesson.rules[0];
+            let start = Pattern::parse(rule).content.unwrap_or_default();
+            let is_ruled = Verdict::ALL.iter().any(|&verdict| {
+                policy.in_force().command(verdict, start.trim_end_matches(" *")).next().is_some()
+            });
+            if lesson.basis == Basis::Known && !is_ruled && rule.contains(' ') {
+                self.proposal.add(Proposed::new(Verdict::Allow, rule, Origin::File(command.file.clone())));
+            }
+        }
+    }
+}

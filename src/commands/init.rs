@@ -1,0 +1,178 @@
+//! `sayso init`.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use sayso_audit::{Audit, Context, Finding, Severity};
+use sayso_builder::Proposal;
+use sayso_builder::generalise::Generaliser;
+use sayso_builder::history::{self, History, MIN_USES};
+use sayso_builder::merge::RuleSource;
+use sayso_builder::plan::Plan;
+use sayso_builder::project::{self, Effects, TEST_FILE};
+use sayso_builder::tasks::Tasks;
+use sayso_engine::{CachedDisk, Disk, RealDisk, Session, guard};
+use sayso_policy::install::{self, Setup};
+use sayso_policy::{Places, Policy, Scope, Sources, Verdict, is_recorded_as_trusted};
+
+use super::rules::writable_scope;
+use super::sources::load_and_warn;
+use super::{Outcome, history as transcripts, mcp};
+use crate::output::init::Report;
+use crate::output::{self, Format};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Apply the proposal without asking
+    #[arg(long)]
+    write: bool,
+    /// Also install the guard, in these settings [default: user]
+    #[arg(long, value_name = "SCOPE", num_args = 0..=1, default_missing_value = "user", value_parser = writable_scope())]
+    with_hook: Option<Scope>,
+    /// Add the team's own rules: a settings file, or lines of `deny|ask|allow RULE` (repeatable)
+    #[arg(long, value_name = "FILE")]
+    source: Vec<PathBuf>,
+    /// Leave out the rules that are marked for review
+    #[arg(long)]
+    skip_review: bool,
+    /// Leave your transcripts unread
+    #[arg(long)]
+    no_history: bool,
+    /// Which settings take the rules learnt from your transcripts
+    #[arg(long, value_name = "SCOPE", default_value = "local", value_parser = writable_scope(), conflicts_with = "no_history")]
+    history_scope: Scope,
+    /// Start the MCP servers that you have approved, and add a rule for each tool
+    #[arg(long)]
+    mcp: bool,
+    /// Also show each file's exact diff, and every task that gets no rule
+    #[arg(long, short, alias = "diff")]
+    verbose: bool,
+    /// The folder in which Claude Code starts [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let places = Places::discover(args.project.as_deref())?;
+    let is_home = places.file(Scope::Project) == places.file(Scope::User);
+    ensure!(!is_home, "this is your home folder; run `sayso init` in a project, or name one with --project");
+    let sources = args.source.iter().map(|path| RuleSource::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let before = load_and_warn(&Sources::trusted(&places));
+    let disk = CachedDisk::new(RealDisk);
+
+    let mut found = project::propose(&places, &disk);
+    found.proposal.retain(|rule| !(args.skip_review && rule.review));
+    found.add_sources(&sources);
+    found.fit(&before, &disk);
+    for (file, cause) in &found.problems {
+        output::warning(format_args!("skipped {}: {cause}", file.display()));
+    }
+
+    let survey = args.mcp.then(|| mcp::survey(&places, &mcp::Selection::default())).transpose()?;
+    let mut plan = Plan::default();
+    plan.add_rules(&places, &found.proposal)?;
+    if let Some(survey) = &survey {
+        // Which servers are configured and approved is personal.
+        plan.edit(&places.local_file, Some(Scope::Local), |text| {
+            survey.apply(text, false).map(|update| update.text)
+        })?;
+        found.proposal.extend(survey.proposal(Scope::Local));
+    }
+    if let Some(scope) = args.with_hook.filter(|_| !before.is_guarded()) {
+        let (setup, places) = (Setup::new(scope)?, &places);
+        plan.edit(&install::file(places, scope), Some(scope), move |text| setup.insert(text, places))?;
+    }
+    let store = history::Origin::ThisProject(places.claude_dir.join("projects"));
+    let past = if args.no_history { History::default() } else { transcripts::read(&places, store, None)? };
+    let learnt = args.learn(&plan.policy(&before), &past, &disk)?;
+    plan.add_rules(&places, &learnt)?;
+    found.proposal.extend(learnt);
+
+    let after = plan.policy(&before);
+    let expected = project::expectations(&found.proposal, &after, &disk);
+    let effects = Effects::new(&before, &after, &expected, &past, &disk);
+    plan.edit(&places.project.join(TEST_FILE), None, move |text| {
+        Ok::<_, Infallible>(project::with_expectations(text, &expected))
+    })?;
+    plan.keep_local_file_out_of_git(&places)?;
+
+    let broad = broad_rules(&before, &after);
+    let report = Report { found: &found, before: &before, after: &after, plan: &plan, effects, broad };
+    args.conclude(&report, &plan, &places)?;
+    Ok(Outcome::Fine)
+}
+
+impl Args {
+    fn learn(&self, policy: &Policy, past: &History, disk: &dyn Disk) -> anyhow::Result<Proposal> {
+        let config = guard::Config::load(policy.places())?;
+        let session = transcripts::asking_session(Session::new(policy, disk).with_guard(&config));
+        let tasks = Tasks::new(&session);
+        let generaliser = Generaliser::new(&session, &tasks, policy.is_guarded());
+        let mut learnt =
+            transcripts::learn(&session, &generaliser, past, MIN_USES).proposal(self.history_scope);
+        learnt.retain(|rule| !(self.skip_review && rule.review));
+        Ok(learnt)
+    }
+
+    fn conclude(&self, report: &Report, plan: &Plan, places: &Places) -> anyhow::Result<()> {
+        let has_changes = plan.changes().next().is_some();
+        if self.format == Format::Text {
+            report.print(self.verbose)?;
+        }
+        let writes =
+            has_changes && (self.write || (self.format == Format::Text && output::confirm("Apply this?")));
+        if writes {
+            plan.apply()?;
+        }
+        if self.format == Format::Json {
+            output::print_json(&report.json(writes))?;
+        }
+        let files: Vec<String> = plan.changes().map(|file| places.shorten(&file.path)).collect();
+        match (has_changes, writes) {
+            (false, _) => output::remark("Nothing to change."),
+            (_, true) => output::remark(format_args!("Wrote {}.", files.join(", "))),
+            (_, false) => output::remark("Nothing was written. Add --write to apply this."),
+        }
+        if writes && !is_recorded_as_trusted(places) {
+            output::remark("The allow rules hold once you have trusted this folder in Claude Code.");
+        }
+        if report.after.shuts_out(Scope::Project) {
+            output::warning("the managed settings allow only their own rules, so these have no effect");
+        }
+        match self.with_hook {
+            Some(scope) => report.after.hooks_disabled(scope).into_iter().for_each(|why| {
+                output::warning(format_args!("Claude Code will not run the guard here: {why}"));
+            }),
+            None if report.after.is_guarded() => {}
+            None => output::remark(
+                "Claude Code matches rules as text. Add --with-hook to make them hold in every spelling.",
+            ),
+        }
+        Ok(())
+    }
+}
+
+/// The user's own allow rules that permit much more than they name.
+fn broad_rules(before: &Policy, after: &Policy) -> Vec<Finding> {
+    let own: Vec<&str> = before
+        .all_rules()
+        .filter(|rule| rule.verdict == Verdict::Allow)
+        .map(|rule| rule.text.as_str())
+        .collect();
+    if own.is_empty() {
+        return Vec::new();
+    }
+    let mut findings = Audit::new(after, &Context::default()).findings(None);
+    let mut seen = std::collections::HashSet::new();
+    findings.retain(|finding| {
+        let is_own = finding
+            .rule
+            .as_ref()
+            .is_some_and(|rule| own.contains(&rule.as_str()) && seen.insert(rule.clone()));
+        is_own && finding.severity >= Severity::Medium && finding.accepted.is_none()
+    });
+    findings
+}
