@@ -9,7 +9,7 @@ use super::command::{Named, Naming, exact, form, title};
 use super::{Basis, Caution, Generaliser, Lesson, names};
 
 /// Changes that stay within the project and are easily undone. Other changes get no wildcard.
-const ROUTINE_CHANGES: &str = "mkdir, touch, rustfmt, swift format, mise fmt, nix fmt, \
+const ROUTINE_CHANGES: &str = "mkdir, touch, gofmt, goimports, rustfmt, swift format, mise fmt, nix fmt, \
     git add, git commit, git branch, git tag, git switch, git checkout -b, git merge, git rebase, git cherry-pick, \
     git revert, git fetch, git pull, git mv, git stash, git stash push, git stash pop, git stash apply, \
     jj new, jj describe, jj commit, jj edit, jj squash, jj split, jj rebase, jj git fetch, \
@@ -21,7 +21,7 @@ impl Generaliser<'_> {
         let is_listed = |name: &str| ROUTINE_CHANGES.split(", ").any(|routine| routine == name);
         let is_whole_program = invocation.subcommands.is_empty();
         let only_reads = bare.class == Class::Reads && !invocation.remote;
-        let is_unsure = invocation.class == Class::Unknown;
+        let is_unsure = invocation.class == Class::Unknown || !invocation.understood;
         // A rule for `cat` or `cp` would reach every file, whatever the rules on paths say.
         let is_about_files =
             invocation.only_files || (only_reads && (invocation.class == Class::Reads || is_unsure));

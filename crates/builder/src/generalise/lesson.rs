@@ -116,9 +116,9 @@ impl fmt::Display for Caution {
             Self::AskRule => "an ask rule says so",
             Self::Outside => "outside the working directories",
             Self::TooWide => "no narrow rule fits",
-            Self::Unreadable => "the line can't be checked",
+            Self::Unreadable => "can't be checked",
             Self::Seldom => "not approved often enough",
-            Self::NeedsGuard => "only the guard can allow it",
+            Self::NeedsGuard => "the guard would allow them: sayso install",
         })
     }
 }

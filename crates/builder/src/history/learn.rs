@@ -4,17 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
-use sayso_engine::{Session, decide_guarded};
+use sayso_engine::Session;
 use sayso_policy::{Policy, Rule, Verdict};
 
+use super::asking::keeps_asking;
 use super::examples::{Examples, Shown};
 use super::replay::{Replay, Replayed, address};
 use super::search::Search;
-use super::{
-    Asking, Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories,
-};
-use crate::generalise::{Caution, Generaliser, Lesson};
-use crate::trial::under;
+use super::{Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories};
+use crate::generalise::Generaliser;
 
 /// How often a rule's calls must have run, unless the user says otherwise.
 pub const MIN_USES: u64 = 2;
@@ -82,53 +80,6 @@ fn count(calls: &[Replayed], ended: &[Vec<String>], learnt: &mut Learnt) {
         }
     }
     learnt.days = days.into_iter().map(|(date, counts)| Day { date, counts }).collect();
-}
-
-fn keeps_asking(
-    replay: &Replay,
-    search: &Search,
-    policy: &Policy,
-    left: &[&Replayed],
-    shown: &Shown,
-) -> Vec<Asking> {
-    let session = under(replay.session, policy);
-    let cause_of = |call: &&Replayed| {
-        let causes = call.lessons.iter().filter_map(|lesson| match lesson {
-            Lesson::KeepAsking { what, why } => Some((*why, what.clone())),
-            Lesson::Allow(found) => Some((search.objection(found)?, subject(&found.rules[0]).to_owned())),
-            Lesson::Nothing => None,
-        });
-        let (past, tool) = (&call.entry.call, &call.entry.call.tool);
-        let guard_allows =
-            || decide_guarded(&past.place(&session), &past.to_call()).verdict == Verdict::Allow;
-        match causes.min() {
-            Some((why, what)) if why.is_danger() => (why, what),
-            _ if call.entry.was_refused() => (Caution::Refused, format!("other {tool} calls")),
-            _ if !replay.generaliser.is_guarded() && guard_allows() => {
-                (Caution::NeedsGuard, format!("harmless {tool} calls"))
-            }
-            cause => cause.unwrap_or_else(|| (Caution::Unreadable, format!("other {tool} calls"))),
-        }
-    };
-    let mut by_cause = BTreeMap::<_, Examples>::new();
-    for (call, cause) in left.iter().zip(left.par_iter().map(cause_of).collect::<Vec<_>>()) {
-        by_cause.entry(cause).or_default().add(call.entry);
-    }
-    let asking = |((why, what), examples): ((_, String), Examples)| Asking {
-        what: shown.text(&what),
-        why,
-        prompts: examples.calls,
-        examples: examples.show(shown),
-    };
-    let mut all: Vec<Asking> = by_cause.into_iter().map(asking).collect();
-    all.sort_by_key(|asking| Reverse(asking.prompts));
-    all
-}
-
-/// `git stash` for `Bash(git stash *)`.
-fn subject(rule: &str) -> &str {
-    let command = rule.strip_prefix("Bash(").and_then(|rule| rule.strip_suffix(')'));
-    command.map_or(rule, |command| command.trim_end_matches(" *"))
 }
 
 fn rule_uses(policy: &Policy, calls: &[Replayed], shown: &Shown) -> Vec<RuleUse> {

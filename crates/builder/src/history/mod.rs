@@ -1,5 +1,6 @@
 //! Rules from the host's transcripts: read them, replay each distinct call, try rules on what asks.
 
+mod asking;
 mod change;
 mod directories;
 mod examples;

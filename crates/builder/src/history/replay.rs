@@ -137,6 +137,8 @@ impl<'a> Replay<'a> {
                 Lesson::keep(places.shorten(path.parent().unwrap_or(path)), Caution::Outside)
             }
             (Reason::Protected, _) => Lesson::keep(places.shorten(path), Caution::Configures),
+            // An empty folder is no reason to open all the files around it.
+            (Reason::Writes, _) if step.part.starts_with("mkdir ") => return None,
             (Reason::Writes, Access::Edit) => tools::edit(path, places),
             _ => return None,
         })
