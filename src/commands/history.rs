@@ -129,11 +129,7 @@ fn remark_on(skipped: &Skipped) {
     for (count, noun, why) in [
         (skipped.damaged_lines, "line", "cut off, or not a JSON object in UTF-8"),
         (skipped.long_lines, "line", "longer than 4 MB"),
-        (
-            skipped.old_calls,
-            "older call",
-            "the memory for distinct calls is full; --since picks a shorter span",
-        ),
+        (skipped.old_calls, "call", "the memory for distinct calls is full; --since picks a shorter span"),
     ] {
         if count > 0 {
             output::remark(format_args!("Skipped {}: {why}.", counted(count, noun)));

@@ -28,6 +28,9 @@ impl Generaliser<'_> {
         if is_whole_program && is_about_files && !is_listed(&title) {
             return Err(Lesson::Nothing);
         }
+        if self.guarded && invocation.reads_only() {
+            return Err(Lesson::Nothing);
+        }
         if only_reads && is_unsure {
             return Err(Lesson::keep(title, Caution::Unreadable));
         }

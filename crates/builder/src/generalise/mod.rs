@@ -43,10 +43,15 @@ impl<'a> Generaliser<'a> {
             Err(lesson) => return lesson,
         };
         let mut rules: Vec<String> = Vec::new();
+        let mut wildcards: Vec<&[String]> = Vec::new();
         for form in &forms {
+            if form.open && wildcards.iter().any(|wider| form.words.starts_with(wider)) {
+                continue;
+            }
             let rule = Pattern::spell("Bash", &(form.words.join(" ") + if form.open { " *" } else { "" }));
             if !rules.contains(&rule) && self.can_fence(form, &rule) {
                 rules.push(rule);
+                wildcards.extend(form.open.then_some(&form.words[..]));
             }
         }
         if rules.is_empty() {

@@ -25,7 +25,7 @@ pub fn keeps_asking(
     let cause_of = |call: &&Replayed| {
         let causes = call.lessons.iter().filter_map(|lesson| match lesson {
             Lesson::KeepAsking { what, why } => Some((*why, what.clone())),
-            Lesson::Allow(found) => Some((search.objection(found)?, subject(&found.rules[0]).to_owned())),
+            Lesson::Allow(found) => Some((search.objection(found)?, subject(&found.rules[0]))),
             Lesson::Nothing => None,
         });
         match causes.min() {
@@ -57,10 +57,14 @@ pub fn keeps_asking(
     all
 }
 
-/// `git stash` for `Bash(git stash *)`.
-fn subject(rule: &str) -> &str {
-    let command = rule.strip_prefix("Bash(").and_then(|rule| rule.strip_suffix(')'));
-    command.map_or(rule, |command| command.trim_end_matches(" *"))
+/// `git stash pop` for `Bash(git stash pop *)`, and `git checkout` for `Bash(git checkout main)`.
+fn subject(rule: &str) -> String {
+    let Some(command) = rule.strip_prefix("Bash(").and_then(|rule| rule.strip_suffix(')')) else {
+        return rule.to_owned();
+    };
+    command
+        .strip_suffix(" *")
+        .map_or_else(|| command.split(' ').take(2).collect::<Vec<_>>().join(" "), str::to_owned)
 }
 
 /// What stands in the way of a call that lacks no rule.

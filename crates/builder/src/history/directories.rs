@@ -40,6 +40,14 @@ pub fn needed(replay: &Replay, policy: &Policy, calls: &[&Replayed]) -> Vec<BTre
     needed
 }
 
+/// What to call the place of a path that is outside.
+pub fn place_of(path: &Path, session: &Session) -> String {
+    let is_top =
+        |folder: &&Path| folder.parent().is_some_and(|parent| session.places.home.starts_with(parent));
+    let top = || path.ancestors().find(is_top).unwrap_or(path).to_owned();
+    session.places.shorten(&folder_for(path, session).unwrap_or_else(top))
+}
+
 /// The repository around a path or, failing that, the folder beside the project's line of ancestors.
 fn folder_for(path: &Path, session: &Session) -> Option<PathBuf> {
     let places = session.places;

@@ -9,7 +9,7 @@ use sayso_policy::{Policy, Rule, Verdict};
 
 use super::asking::keeps_asking;
 use super::examples::{Examples, Shown};
-use super::replay::{Replay, Replayed, address};
+use super::replay::{Replay, Replayed, address, rules_in_force};
 use super::search::Search;
 use super::{Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories};
 use crate::generalise::Generaliser;
@@ -103,7 +103,7 @@ fn rule_uses(policy: &Policy, calls: &[Replayed], shown: &Shown) -> Vec<RuleUse>
             last_used,
         }
     };
-    let mut all: Vec<RuleUse> = policy.in_force().iter().map(with_use).collect();
+    let mut all: Vec<RuleUse> = rules_in_force(policy).map(with_use).collect();
     all.sort_by_key(|rule| Reverse(rule.calls));
     all
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use sayso_engine::{Call, Decision, Reason, Session, Step, guard};
-use sayso_policy::{Access, Rule, Verdict};
+use sayso_policy::{Access, Policy, Rule, Verdict};
 
-use super::{Entry, PastCall};
+use super::{Entry, PastCall, directories};
 use crate::generalise::{Candidate, Caution, Generaliser, Lesson, outermost, tools};
 use crate::trial::credited;
 
@@ -48,7 +48,7 @@ impl Replayed<'_> {
 
 impl<'a> Replay<'a> {
     pub fn new(session: &'a Session<'a>, generaliser: &'a Generaliser<'a>) -> Self {
-        let rules = session.policy.all_rules().map(|rule| (address(rule), rule)).collect();
+        let rules = rules_in_force(session.policy).map(|rule| (address(rule), rule)).collect();
         Self { session, generaliser, rules }
     }
 
@@ -133,9 +133,7 @@ impl<'a> Replay<'a> {
         }
         let (access, path) = step.file.as_ref()?;
         Some(match (&step.reason, access) {
-            (Reason::Outside, _) => {
-                Lesson::keep(places.shorten(path.parent().unwrap_or(path)), Caution::Outside)
-            }
+            (Reason::Outside, _) => Lesson::keep(directories::place_of(path, self.session), Caution::Outside),
             (Reason::Protected, _) => Lesson::keep(places.shorten(path), Caution::Configures),
             // An empty folder is no reason to open all the files around it.
             (Reason::Writes, _) if step.part.starts_with("mkdir ") => return None,
@@ -143,6 +141,11 @@ impl<'a> Replay<'a> {
             _ => return None,
         })
     }
+}
+
+pub fn rules_in_force(policy: &Policy) -> impl Iterator<Item = &Rule> {
+    let regex_rules = Verdict::ALL.into_iter().flat_map(|verdict| policy.regex_rules(verdict));
+    policy.in_force().iter().chain(regex_rules.map(|rule| rule.as_rule()))
 }
 
 pub fn address(rule: &Rule) -> usize {

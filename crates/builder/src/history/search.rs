@@ -45,8 +45,9 @@ impl<'a> Search<'a> {
                 if basis.review().is_some() {
                     found.basis = basis;
                 }
-                // A rule for one exact command pays only if that is a habit.
-                let is_exact = rule.starts_with("Bash(") && !rule.ends_with("*)");
+                // A rule for one exact command with arguments pays only if that is a habit.
+                let is_exact =
+                    rule.starts_with("Bash(") && !rule.ends_with("*)") && rule.split(' ').count() > 2;
                 let least = min_uses + u64::from(is_exact);
                 found.rank = found.rank.min(rank);
                 found.needed = found.needed.max(basis.uses_needed(least));
