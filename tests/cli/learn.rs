@@ -136,6 +136,40 @@ fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
 }
 
 #[test]
+fn a_harmless_use_earns_no_wildcard_over_a_harmful_one() {
+    let commands = [
+        "git clean -n",
+        "git checkout -- a.rs",
+        "kill 12",
+        "sayso add allow Bash",
+        "cargo xtask codegen",
+        "cmake -S .",
+    ];
+    let learnt = after(&commands, &[]);
+    assert_eq!(
+        texts(&learnt["rules"], "text"),
+        ["Bash(cargo xtask codegen)", "Bash(cmake -S .)", "Bash(git clean -n)"]
+    );
+}
+
+#[test]
+fn an_option_that_runs_a_command_is_fenced_off_or_there_is_no_wildcard() {
+    assert_eq!(texts(&after(&["git rebase main"], &[])["rules"], "text"), ["Bash(git rebase main)"]);
+    let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(&["git rebase main"]).save();
+    learn(&scratch, &["--with-hook", "--write"]);
+    let expected =
+        json!({"permissions": {"allow": ["Bash(git rebase *)"], "ask": ["Bash(git rebase --exec *)"]}});
+    assert_eq!(serde_json::from_str::<Value>(&scratch.read(LOCAL)).unwrap(), expected);
+}
+
+#[test]
+fn a_rule_spells_out_plain_settings_and_no_others() {
+    let learnt = after(&["SHOP_STAGE=ci go test ./a", "LD_PRELOAD=a.so go vet ./a"], &["--with-hook"]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(SHOP_STAGE=ci go test *)"]);
+}
+
+#[test]
 fn a_task_is_judged_by_its_body() {
     let scratch = Scratch::new();
     let scripts =

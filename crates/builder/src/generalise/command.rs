@@ -91,6 +91,12 @@ impl Generaliser<'_> {
         if let Some(why) = names::of_command(name).filter(|_| basis != Basis::Known) {
             return Err(Lesson::keep(what, why));
         }
+        if task.judgement.is_none() && basis != Basis::Routine {
+            // Its arguments may choose what it does, as with `cargo xtask`.
+            let named = self.by_leading_words(argv, task.words, BODY_NOT_FOUND)?;
+            let forms = named.forms.into_iter().filter(|form| task.takes_arguments || !form.open).collect();
+            return Ok(Named { forms, basis });
+        }
         let open = form(&argv[..task.words], task.takes_arguments, None);
         Ok(Named { forms: open.into_iter().collect(), basis })
     }

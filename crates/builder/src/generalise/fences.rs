@@ -40,7 +40,12 @@ impl Generaliser<'_> {
 
     fn find_fences(&self, wrapper: &[String], own: &[String], rule: &str) -> Option<Vec<String>> {
         let prefix: Vec<Arg> = own.iter().map(|word| word.as_str().into()).collect();
-        let builds = self.catalog.describe(&prefix).class == Class::Builds;
+        // What was seen may have been harmless only by an option, as `git clean -n` is.
+        let named = self.catalog.describe(&prefix);
+        if named.class > Class::Changes || named.prints_secrets {
+            return None;
+        }
+        let builds = named.class == Class::Builds;
         let mut leaks = self.catalog.extensions(&prefix);
         let allows =
             |session: &Session, line: &str| self.decide(session, &Call::bash(line)).verdict == Verdict::Allow;

@@ -10,15 +10,18 @@ use super::{Basis, Caution, Generaliser, Lesson, names};
 
 /// Changes that stay within the project and are easily undone. Other changes get no wildcard.
 const ROUTINE_CHANGES: &str = "mkdir, touch, gofmt, goimports, rustfmt, swift format, mise fmt, nix fmt, \
-    git add, git commit, git branch, git tag, git switch, git checkout -b, git merge, git rebase, git cherry-pick, \
+    git add, git commit, git branch, git tag, git switch, git switch -c, git checkout -b, git merge, git rebase, git cherry-pick, \
     git revert, git fetch, git pull, git mv, git stash, git stash push, git stash pop, git stash apply, \
     jj new, jj describe, jj commit, jj edit, jj squash, jj split, jj rebase, jj git fetch, \
-    go mod tidy, go mod download, go mod vendor, cargo fetch, npm ci, uv sync, uv lock, bundle install";
+    cmake --build, go mod tidy, go mod download, go mod vendor, cargo fetch, npm ci, uv sync, uv lock, bundle install";
+/// Build tools that an option turns into a general runner: `cmake -E`.
+const MULTI_TOOLS: [&str; 1] = ["cmake"];
+/// They can change the rules themselves.
+const RULE_KEEPERS: [&str; 2] = ["claude", "sayso"];
 
 impl Generaliser<'_> {
     pub(super) fn known(&self, argv: &[Arg], folder: &Path, invocation: &Invocation) -> Naming {
         let (title, bare) = (title(invocation, argv), self.bare(invocation));
-        let is_listed = |name: &str| ROUTINE_CHANGES.split(", ").any(|routine| routine == name);
         let is_whole_program = invocation.subcommands.is_empty();
         let only_reads = bare.class == Class::Reads && !invocation.remote;
         let is_unsure = invocation.class == Class::Unknown || !invocation.understood;
@@ -34,6 +37,9 @@ impl Generaliser<'_> {
         if only_reads && is_unsure {
             return Err(Lesson::keep(title, Caution::Unreadable));
         }
+        if RULE_KEEPERS.contains(&invocation.program.as_str()) && !invocation.reads_only() {
+            return Err(Lesson::keep(title, Caution::Configures));
+        }
         if self.discards_edits(argv, folder, invocation) {
             return Err(Lesson::keep(title, Caution::Deletes));
         }
@@ -45,28 +51,47 @@ impl Generaliser<'_> {
             return Err(Lesson::Nothing);
         }
 
-        let (words, canonical) = naming_words(argv, invocation);
-        let is_option = |word: &&Arg| word.prefix().starts_with('-') && word.literal() != Some("--");
-        let option = argv.get(words).filter(is_option);
-        let with_option = option.map(|option| [&canonical[..], std::slice::from_ref(option)].concat());
-        let is_routine =
-            invocation.class <= Class::Builds || bare.class == Class::Builds || is_listed(&title);
-        let prefixes = match option {
-            _ if is_routine => vec![Some(&canonical[..]), Some(&argv[..words]), with_option.as_deref()],
-            Some(option) if is_listed(&format!("{title} {option}")) => vec![with_option.as_deref()],
-            _ if is_whole_program && !writes_files(invocation) => {
-                return Err(Lesson::keep(title, Caution::TooWide));
-            }
-            _ => Vec::new(),
-        };
+        let prefixes = self.prefixes(argv, invocation, &bare, &title);
         let basis = if prefixes.is_empty() { Basis::Consent } else { Basis::Known };
         let told = names::of_command(&title).filter(|why| matches!(why, Caution::Deletes | Caution::Secret));
         if let Some(why) = told.filter(|_| basis == Basis::Consent) {
             return Err(Lesson::keep(title, why));
         }
-        let open = prefixes.into_iter().flatten().filter_map(|prefix| form(prefix, true, Some(0)));
-        let forms: Vec<_> = open.chain(exact(argv)).collect();
+        // The likes of `kill` and `mount`, whose arguments mean something else each time.
+        let acts_on_the_machine =
+            is_whole_program && invocation.class == Class::Changes && !writes_files(invocation);
+        let exact = exact(argv).filter(|_| !(acts_on_the_machine && prefixes.is_empty()));
+        let open = prefixes.iter().filter_map(|prefix| form(prefix, true, Some(0)));
+        let forms: Vec<_> = open.chain(exact).collect();
         if forms.is_empty() { Err(Lesson::keep(title, Caution::TooWide)) } else { Ok(Named { forms, basis }) }
+    }
+
+    /// The starts of the command that a wildcard might follow, the best first.
+    fn prefixes(
+        &self,
+        argv: &[Arg],
+        invocation: &Invocation,
+        bare: &Invocation,
+        title: &str,
+    ) -> Vec<Vec<Arg>> {
+        let (words, canonical) = naming_words(argv, invocation);
+        let option = argv.get(words).filter(|option| is_listed(&format!("{title} {option}")));
+        let with_option = option.map(|option| [&canonical[..], std::slice::from_ref(option)].concat());
+        if bare.class == Class::RunsAnything {
+            // An interpreter that the catalog knows to be building here: `python manage.py test`.
+            let plain = argv.iter().take_while(|word| !word.prefix().starts_with('-')).count();
+            let builds = |prefix: &&[Arg]| self.catalog.describe(prefix).class == Class::Builds;
+            return (words..=plain)
+                .map(|length| &argv[..length])
+                .find(builds)
+                .map(<[Arg]>::to_vec)
+                .into_iter()
+                .collect();
+        }
+        let is_routine = invocation.class <= Class::Builds || bare.class == Class::Builds || is_listed(title);
+        let plain =
+            (is_routine && !MULTI_TOOLS.contains(&title)).then(|| [canonical, argv[..words].to_vec()]);
+        plain.into_iter().flatten().chain(with_option).collect()
     }
 
     /// The command without its options and operands.
@@ -92,6 +117,10 @@ impl Generaliser<'_> {
             };
         names_files && writes_files(invocation)
     }
+}
+
+fn is_listed(name: &str) -> bool {
+    ROUTINE_CHANGES.split(", ").any(|routine| routine == name)
 }
 
 fn writes_files(invocation: &Invocation) -> bool {

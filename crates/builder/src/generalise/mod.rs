@@ -38,10 +38,20 @@ impl<'a> Generaliser<'a> {
 
     /// What one command teaches, the commands that it wraps included.
     pub fn command(&self, argv: &[Arg], folder: &Path) -> Lesson {
-        let (forms, basis) = match self.name(argv, folder, 0) {
+        self.command_with(&[], argv, folder)
+    }
+
+    /// The same after `NAME=value` words, which a rule has to spell out unless they are known to be harmless.
+    pub fn command_with(&self, assignments: &[Arg], argv: &[Arg], folder: &Path) -> Lesson {
+        let (mut forms, basis) = match self.name(argv, folder, 0) {
             Ok(named) => (named.forms, named.basis),
             Err(lesson) => return lesson,
         };
+        if !assignments.is_empty()
+            && assignments.iter().all(|word| word.literal().is_some_and(names::is_plain_setting))
+        {
+            forms.extend(command::wrap(assignments, &forms));
+        }
         let mut rules: Vec<String> = Vec::new();
         let mut wildcards: Vec<&[String]> = Vec::new();
         for form in &forms {

@@ -4,7 +4,7 @@
 
 use super::Caution;
 
-const TELLING_WORDS: [(Caution, &str); 5] = [
+const TELLING_WORDS: [(Caution, &str); 6] = [
     (
         Caution::Publishes,
         "deploy publish release push ship upload promote rollout rollback submit send notify announce post merge \
@@ -17,8 +17,9 @@ const TELLING_WORDS: [(Caution, &str); 5] = [
     ),
     (
         Caution::RunsAnything,
-        "exec execute eval evaluate shell sh bash repl console sudo sql script x dlx cmd command",
+        "exec execute eval evaluate shell sh bash repl console sudo sql script dlx cmd command",
     ),
+    (Caution::Configures, "install setup bootstrap"),
     (Caution::Network, "ssh tunnel download curl proxy expose"),
     (
         Caution::Secret,
@@ -38,6 +39,9 @@ const CHECKING_WORDS: &str = "test tests lint typecheck check fmt format";
 /// Still not these: `test:deploy` may well deploy.
 const STRONG_WORDS: &str =
     "deploy publish release push upload prod production live delete destroy drop reset";
+/// In a variable's name.
+const STEERING_PARTS: &str =
+    "LD_ GIT_ BASH SHELL CMD COMMAND EDITOR PAGER WRAPPER RUNNER OPT FLAGS CONFIG PROXY";
 
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -65,6 +69,15 @@ fn telling(word: &str) -> Option<Caution> {
 /// Whether a task's name is one of those that every project uses for checking and building.
 pub fn is_routine(name: &str) -> bool {
     words(name).first().is_some_and(|first| is_in(CHECKING_WORDS, first) || first == "build")
+}
+
+/// Whether `NAME=value` looks like data for the program, not like the choice of another program.
+pub fn is_plain_setting(assignment: &str) -> bool {
+    let Some((name, value)) = assignment.split_once('=') else { return false };
+    let leaves_the_project = value.split(':').any(|part| part.starts_with('/')) || value.contains("..");
+    !leaves_the_project
+        && name != "PATH"
+        && !STEERING_PARTS.split(' ').any(|part| name.to_uppercase().contains(part))
 }
 
 pub fn of_command(name: &str) -> Option<Caution> {

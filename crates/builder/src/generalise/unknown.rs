@@ -12,7 +12,7 @@ const MAX_SUBCOMMANDS: usize = 3;
 /// How far into a command a wrapped one is looked for.
 const MAX_WRAPPER_WORDS: usize = 8;
 /// After these comes the name of what is run.
-const RUNNING_WORDS: [&str; 6] = ["run", "do", "call", "with", "task", "invoke"];
+const RUNNING_WORDS: [&str; 7] = ["x", "run", "do", "call", "with", "task", "invoke"];
 
 impl Generaliser<'_> {
     pub(super) fn unknown(
@@ -52,7 +52,7 @@ impl Generaliser<'_> {
     /// A rule of the first `named` words, which name a program or a script, and the subcommands after them.
     pub(super) fn by_leading_words(&self, argv: &[Arg], named: usize, why: &str) -> Naming {
         let is_subcommand = |word: &&Arg| {
-            let is_part = |c: char| c.is_ascii_alphanumeric() || "-_:".contains(c);
+            let is_part = |c: char| c.is_ascii_alphabetic() || "-_:".contains(c);
             word.literal()
                 .is_some_and(|text| text.starts_with(char::is_lowercase) && text.chars().all(is_part))
         };

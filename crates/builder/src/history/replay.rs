@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use sayso_engine::guard::Run;
 use sayso_engine::{Call, Decision, Reason, Session, Step, guard};
 use sayso_policy::{Access, Policy, Rule, Verdict};
+use sayso_shell::Arg;
 
 use super::{Entry, PastCall, directories};
 use crate::generalise::{Candidate, Caution, Generaliser, Lesson, outermost, tools};
@@ -87,12 +89,14 @@ impl<'a> Replay<'a> {
         let analysis = guard::analyze(session, command);
         for run in outermost(&analysis) {
             let folder = run.folder.as_ref().unwrap_or(&session.cwd);
-            let lesson = self.generaliser.command(&run.argv, folder);
+            let assignments: Vec<Arg> =
+                run.environment.iter().map(|(name, value)| Arg::Literal(format!("{name}={value}"))).collect();
+            let lesson = self.generaliser.command_with(&assignments, &run.argv, folder);
             if lesson == Lesson::Nothing {
                 continue;
             }
             // By itself, since one part that the host can't read makes it ask about all of them.
-            let part = Call::bash(&run.text());
+            let part = Call::bash(&with_environment(run));
             let decision = self.generaliser.decide(&session.clone().in_folder(folder), &part);
             if decision.verdict != Verdict::Allow {
                 self.learn_from_steps(&decision, &part, folder, replayed);
@@ -141,6 +145,13 @@ impl<'a> Replay<'a> {
             _ => return None,
         })
     }
+}
+
+fn with_environment(run: &Run) -> String {
+    let assign = |(name, value): &(String, Arg)| {
+        format!("{name}={} ", shlex::try_quote(&value.to_string()).unwrap_or_default())
+    };
+    run.environment.iter().map(assign).chain([run.text()]).collect()
 }
 
 pub fn rules_in_force(policy: &Policy) -> impl Iterator<Item = &Rule> {
