@@ -85,7 +85,9 @@ pub fn outermost(analysis: &Analysis) -> impl Iterator<Item = &Run> {
     let is_wrapper = |at: usize| {
         analysis.runs[at].invocation.effects.iter().any(|effect| matches!(effect, Effect::Runs(_)))
     };
-    let is_own =
-        move |run: &&Run| run.site == Site::Call && !run.builtin && !run.parent.is_some_and(is_wrapper);
+    let is_source = |run: &Run| matches!(run.argv.first().and_then(Arg::literal), Some("source" | "."));
+    let is_own = move |run: &&Run| {
+        run.site == Site::Call && (!run.builtin || is_source(run)) && !run.parent.is_some_and(is_wrapper)
+    };
     analysis.runs.iter().filter(is_own)
 }
