@@ -39,7 +39,7 @@ pub struct Args {
     /// Replay as if the guard were installed
     #[arg(long)]
     with_hook: bool,
-    /// How often a rule's calls must have run
+    /// How often a rule's calls must have run; what is marked for review takes more
     #[arg(long, value_name = "N", default_value_t = MIN_USES, value_parser = clap::value_parser!(u64).range(1..))]
     min_uses: u64,
 }

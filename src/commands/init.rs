@@ -7,7 +7,7 @@ use anyhow::ensure;
 use sayso_audit::{Audit, Context, Finding, Severity};
 use sayso_builder::Proposal;
 use sayso_builder::generalise::Generaliser;
-use sayso_builder::history::{self, History, MIN_USES};
+use sayso_builder::history::{self, History};
 use sayso_builder::merge::RuleSource;
 use sayso_builder::plan::Plan;
 use sayso_builder::project::{self, Effects, TEST_FILE};
@@ -21,6 +21,9 @@ use super::sources::load_and_warn;
 use super::{Outcome, history as transcripts, mcp};
 use crate::output::init::Report;
 use crate::output::{self, Format};
+
+/// What the catalog vouches for needs no habit: the project's own rules come with no use at all.
+const KNOWN_USES: u64 = 1;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,7 +115,7 @@ impl Args {
         let tasks = Tasks::new(&session);
         let generaliser = Generaliser::new(&session, &tasks, policy.is_guarded());
         let mut learnt =
-            transcripts::learn(&session, &generaliser, past, MIN_USES).proposal(self.history_scope);
+            transcripts::learn(&session, &generaliser, past, KNOWN_USES).proposal(self.history_scope);
         learnt.retain(|rule| !(self.skip_review && rule.review));
         Ok(learnt)
     }

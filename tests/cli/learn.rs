@@ -103,6 +103,7 @@ fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
         "git stash",
         "npm run lint",
         "make test",
+        "mise run lint",
         "python3 -m pytest -q",
         "node scripts/gen.js",
     ];
@@ -112,6 +113,7 @@ fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
         "npm publish",
         "npm run other",
         "make test deploy",
+        "mise run lint ::: other",
         "python3 -c 1",
         "node -e 1",
     ];

@@ -28,13 +28,17 @@ impl Generaliser<'_> {
     }
 
     pub(super) fn can_fence(&self, form: &Form, rule: &str) -> bool {
-        let Some(start) = form.program_at.filter(|_| form.open) else { return true };
+        if !form.open {
+            return true;
+        }
         let known = || self.fences.lock().expect("no thread panicked");
         if let Some(fences) = known().get(rule) {
             return fences.is_some();
         }
-        let (wrapper, own) = form.words.split_at(start);
-        let fences = self.find_fences(wrapper, own, rule);
+        let fences = match form.program_at {
+            Some(start) => self.find_fences(&form.words[..start], &form.words[start..], rule),
+            None => Some(further_tasks(&form.words).into_iter().collect()),
+        };
         known().entry(rule.to_owned()).or_insert(fences).is_some()
     }
 
@@ -65,7 +69,9 @@ impl Generaliser<'_> {
         }
         let fence = |leak: &Extension| {
             let word = leak.example[own.len()].split('=').next().unwrap_or_default();
-            Pattern::spell("Bash", &format!("{} {word} *", own.join(" ")))
+            let is_under_subcommand = leak.kind == ExtensionKind::Option && !word.starts_with('-');
+            let rest = if is_under_subcommand { format!("* {}*", leak.cause) } else { format!("{word} *") };
+            Pattern::spell("Bash", &format!("{} {rest}", own.join(" ")))
         };
         let mut fences: Vec<String> = leaks.iter().map(fence).collect();
         fences.sort();
@@ -79,6 +85,12 @@ impl Generaliser<'_> {
         let holds = !leaks.iter().any(|leak| allows(&fenced, &line(leak)));
         (fences.len() <= MAX_FENCES && holds && !overrides_the_user).then_some(fences)
     }
+}
+
+/// mise runs what follows `:::` as one more task.
+fn further_tasks(words: &[String]) -> Option<String> {
+    let runner = words.iter().position(|word| word.rsplit('/').next() == Some("mise"))?;
+    Some(Pattern::spell("Bash", &format!("{} * ::: *", words[..=runner].join(" "))))
 }
 
 fn must_ask(extension: &Extension, builds: bool) -> bool {

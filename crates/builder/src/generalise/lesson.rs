@@ -71,8 +71,8 @@ impl Lesson {
 impl Basis {
     pub fn uses_needed(&self, least: u64) -> u64 {
         match self {
-            Self::Known | Self::Consent => least,
-            Self::Routine => least.max(2),
+            Self::Known => least,
+            Self::Consent | Self::Routine => least.max(2),
             Self::Review(_) => least.max(3),
         }
     }

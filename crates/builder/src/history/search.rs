@@ -10,6 +10,8 @@ use super::{Fate, PastCall};
 use crate::generalise::{Basis, Candidate, Caution};
 use crate::trial::{blamed, under};
 
+const EXACT_USES: u64 = 3;
+
 pub struct Search<'a> {
     replay: &'a Replay<'a>,
     /// Every rule that some call suggests.
@@ -48,7 +50,7 @@ impl<'a> Search<'a> {
                 // A rule for one exact command with arguments pays only if that is a habit.
                 let is_exact =
                     rule.starts_with("Bash(") && !rule.ends_with("*)") && rule.split(' ').count() > 2;
-                let least = min_uses + u64::from(is_exact);
+                let least = if is_exact { min_uses.max(EXACT_USES) } else { min_uses };
                 found.rank = found.rank.min(rank);
                 found.needed = found.needed.max(basis.uses_needed(least));
                 found.uses +=
