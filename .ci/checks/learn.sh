@@ -37,3 +37,11 @@ while read -r scenario; do
   env -i HOME="$home" PATH=/usr/bin:/bin "$SAYSO" check --project "$home/project" --fail-on high >"$home/findings" ||
     { cat "$home/findings"; exit 1; }
 done < <("$SHARED/tools/score" init "$SAYSO" "$SHARED"/cases/commands/*.jsonl --scenarios)
+
+# A transcript of the real host: one call allowed, one denied by a rule, one refused at the prompt.
+jq -nc '{settings: {project: {permissions: {deny: ["Bash(rm *)"]}}},
+  calls: [("ls", "rm x", "npm publish") | {tool: "Bash", input: {command: .}}]}' |
+  "$SHARED/tools/ask-host" --claude "$CLAUDE" --transcript | jq -j .transcript >"$scratch/real.jsonl"
+env -i HOME="$scratch" "$SAYSO" report --project "$scratch" --from "$scratch/real.jsonl" --format json |
+  jq -e '[.total.calls, .total.happened, (.stopped | map([.call, .by]) | sort)]
+    == [3, 1, [["npm publish", "user"], ["rm x", "host"]]]'
