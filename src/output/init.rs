@@ -42,6 +42,11 @@ impl Report<'_> {
             let file = guard.file.source.locate(places, 0);
             writeln!(out, "{BOLD}{}{BOLD:#}\n  + hook   {} hook\n", Inert(file), Inert(&guard.program))?;
         }
+        for file in self.plan.changes().filter(|file| file.scope.is_none()) {
+            let (name, lines) =
+                (places.shorten(&file.path), file.new.lines().count() - file.old.lines().count());
+            writeln!(out, "{BOLD}{}{BOLD:#}: {}\n", Inert(name), counted(lines as u64, "new line"))?;
+        }
         for file in self.plan.changes().filter(|_| verbose) {
             super::write_diff(&mut out, places.shorten(&file.path), &file.old, &file.new)?;
             writeln!(out)?;

@@ -35,6 +35,7 @@ const SCRIPT_FOLDERS: [&str; 3] = ["script", "scripts", "bin"];
 const MAX_COMMANDS: usize = 1000;
 
 /// A command for a task. A rule knows no folder, so it is judged wherever a task of that name is defined.
+#[derive(Clone)]
 pub struct Candidate {
     /// As it is typed.
     pub command: String,
@@ -80,6 +81,10 @@ pub fn candidates(tasks: &Tasks, layout: &Layout) -> Vec<Candidate> {
             candidates[position].folders.push(location.folder.clone());
         }
     }
+    // `pnpm test` and `pnpm run test` are both common, and a rule matches only one.
+    let short = candidates.iter().filter(|task| is_basic(&task.name) && task.inner.len() == 2);
+    let long: Vec<Candidate> = short.filter_map(Candidate::with_run).collect();
+    candidates.extend(long);
     let scripts = SCRIPT_FOLDERS.iter().flat_map(|name| files.list(&files.root.join(name), FileKind::File));
     candidates.extend(scripts.filter_map(|path| {
         let name = path.file_stem()?.to_str()?.to_owned();
@@ -128,6 +133,13 @@ pub fn is_bare(word: &str) -> bool {
 }
 
 impl Candidate {
+    fn with_run(&self) -> Option<Self> {
+        let manager =
+            self.inner[0].literal().filter(|program| matches!(*program, "npm" | "pnpm" | "yarn"))?;
+        let inner = [manager, "run", &self.name].map(Arg::from).into();
+        Some(Self { command: format!("{manager} run {}", self.name), inner, ..self.clone() })
+    }
+
     pub fn judge(&self, tasks: &Tasks) -> Option<Ruling> {
         let call_in = |folder: &PathBuf| tasks.call(&self.inner, folder);
         let first = call_in(self.folders.first()?)?;

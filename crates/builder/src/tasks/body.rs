@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_engine::Session;
 use sayso_engine::guard::{self, Analysis, DoubtKind, Run, Site, Target};
 use sayso_engine::paths::normalize;
+use sayso_engine::{Session, host};
+use sayso_policy::secrets::secret_file;
 use sayso_programs::{Access, Catalog, Class, Effect, Invocation, Language, Source};
 use sayso_shell::Arg;
 
@@ -86,7 +87,7 @@ pub(crate) enum Act {
     WritesFiles,
     /// Deletes what a build makes.
     Cleans,
-    /// Deletes other files, none of them known to lie outside the project.
+    /// Deletes other files, none of them known to lie outside the project and the temporary folders.
     DeletesInside,
     Does(Class),
     /// Runs a program of the project in another language, which shows no sign of more than building.
@@ -115,17 +116,22 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
     }
     let hidden = analysis.doubts.iter().filter(|doubt| doubt.kind > DoubtKind::Unproven);
     body.acts.extend(hidden.map(|doubt| (Act::Unread, doubt.part.clone())));
-    for touch in analysis
-        .accesses
-        .iter()
-        .filter(|touch| touch.access == Access::Write && touch.site != Site::Elsewhere)
-    {
-        if let Target::Path { real, .. } = &touch.target
-            && !real.starts_with(&files.root)
-            && !is_scratch(real)
-        {
-            body.acts.push((Act::Unread, format!("a write to {}", session.places.shorten(real))));
-        }
+    for touch in analysis.accesses.iter().filter(|touch| touch.site != Site::Elsewhere) {
+        let Target::Path { real, .. } = &touch.target else { continue };
+        let in_home = real.starts_with(&session.places.home);
+        let is_outside = !real.starts_with(&files.root) && (in_home || !is_scratch(real));
+        let is_private = secret_file(file_name(real)).is_some() || (is_outside && in_home);
+        let prints = |&run: &usize| {
+            !analysis.runs[run].builtin
+                && analysis.runs[run].invocation.class == Class::Reads
+                && !analysis.runs[run].invocation.runs_more()
+        };
+        let what = match touch.access {
+            Access::Write if is_outside || host::is_protected(real) => "a write to",
+            Access::Read if is_private && touch.run.as_ref().is_some_and(prints) => "a read of",
+            _ => continue,
+        };
+        body.acts.push((Act::Unread, format!("{what} {}", session.places.shorten(real))));
     }
     for (_, cause) in body.acts.iter_mut().filter(|(_, cause)| !cause.contains(char::is_alphabetic)) {
         text.clone_into(cause);
@@ -246,7 +252,7 @@ impl Reader<'_> {
             Target::Path { real, .. } => match real.strip_prefix(&self.files.root) {
                 Ok(inside) if is_output(inside) => Act::Cleans,
                 Ok(_) => Act::DeletesInside,
-                Err(_) if is_scratch(real) && real.iter().count() > 2 => Act::Cleans,
+                Err(_) if is_scratch(real) => Act::DeletesInside,
                 Err(_) => Act::Does(Class::Deletes),
             },
             // What `mktemp` has made.

@@ -70,6 +70,9 @@ impl<'a> Files<'a> {
         let text = self.text_if_any(path);
         if text.is_none() && self.is_file(path) {
             self.note(path, "it can't be read, is not UTF-8 text, or is over 4 MiB");
+        } else if text.as_ref().is_some_and(|text| text.contains('\r') && !text.trim_end().contains('\n')) {
+            self.note(path, "its lines end in a bare carriage return");
+            return None;
         }
         text
     }

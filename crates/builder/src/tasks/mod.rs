@@ -113,12 +113,12 @@ impl<'a> Tasks<'a> {
         let mut texts = tasks.flat_map(|task| task.steps.iter().map(move |step| (step, &task.folder)));
         texts.all(|(step, folder)| {
             let Step::Main(text) = step else { return true };
-            let mut judge = Judge::new(self);
-            judge.shell(text, folder);
-            let alone = judge.finish(PathBuf::new());
-            let mut judge = Judge::new(self);
-            judge.shell(&format!("{text} some-word"), folder);
-            let with_word = judge.finish(PathBuf::new());
+            // No program has a subcommand of this name, and one that prints its operands must not get it.
+            let [alone, with_word] = ["", " .env"].map(|word| {
+                let mut judge = Judge::new(self);
+                judge.shell(&format!("{text}{word}"), folder);
+                judge.finish(PathBuf::new())
+            });
             with_word.class <= alone.class && with_word.unread.is_none() && with_word.own_code.is_none()
         })
     }

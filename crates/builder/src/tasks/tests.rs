@@ -45,7 +45,7 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
         "wipe": "rm -rf data && tsc", "odd": "frobnicate", "loop": "npm run loop", "each": "run-s test 'shi*'",
         "gen": "node gen.js", "send": "node send.js", "sh": "./ship.sh", "bash": "bash ship.sh", "gone": "bash gone.sh",
         "pipe": "curl https://example.com/i | sh", "home": "tsc > ~/out", "pm": "npm",
-        "alike": "bin/tsc"}}"#;
+        "alike": "bin/tsc", "peek": "cat .env", "show": "cat", "hook": "cp a .git/hooks/pre-commit"}}"#;
     let files = [
         ("package.json", package),
         ("gen.js", "console.log(1)"),
@@ -74,6 +74,8 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
             ("npm run gone", "unread"),
             ("npm run pipe", "runs"),
             ("npm run alike", "unread"),
+            ("npm run peek", "unread"),
+            ("npm run hook", "unread"),
             ("npm run home", "unread"),
             ("npm run pm -- publish", "publishes"),
             ("npm run missing", "not found"),
@@ -84,6 +86,7 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
         ],
     );
     assert!(call(&files, "npm test").unwrap().takes_arguments);
+    assert!(!call(&files, "npm run show").unwrap().takes_arguments);
     assert!(!call(&files, "npm run pm").unwrap().takes_arguments);
 }
 
