@@ -10,9 +10,9 @@ use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History};
 use sayso_builder::merge::RuleSource;
 use sayso_builder::plan::Plan;
-use sayso_builder::project::{self, Effects, TEST_FILE};
+use sayso_builder::project::{self, Effects};
 use sayso_builder::tasks::Tasks;
-use sayso_engine::{CachedDisk, Disk, RealDisk, Session, guard};
+use sayso_engine::{CachedDisk, Disk, RealDisk, Session, guard, test_file};
 use sayso_policy::install::{self, Setup};
 use sayso_policy::{Places, Policy, Scope, Sources, Verdict, is_recorded_as_trusted};
 
@@ -97,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let after = plan.policy(&before);
     let expected = project::expectations(&found.proposal, &after, &disk);
     let effects = Effects::new(&before, &after, &expected, &past, &disk);
-    plan.edit(&places.project.join(TEST_FILE), None, move |text| {
+    plan.edit(&places.project.join(test_file::DEFAULT_PATH), None, move |text| {
         Ok::<_, Infallible>(project::with_expectations(text, &expected))
     })?;
     plan.keep_local_file_out_of_git(&places)?;

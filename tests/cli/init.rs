@@ -34,12 +34,15 @@ fn shows_the_proposal_and_writes_nothing() {
 fn what_it_writes_holds_and_a_second_run_changes_nothing() {
     let scratch = node_project();
     scratch.write("Makefile", "all: check up\ncheck:\n\ttsc\nup:\n\tnpm run ship\n");
+    scratch.write("mise.toml", "[tasks]\nlint = 'eslint .'\n");
     assert_eq!(scratch.run(&["init", "--write", "--with-hook"]).code, 0);
     for (call, want) in [
         ("npm test -- a.test.ts", "allow"),
         ("make check", "allow"),
         ("make check up", "ask"),
         ("make all", "ask"),
+        ("mise run lint src", "allow"),
+        ("mise run lint ::: unseen", "ask"),
         ("npm run ship", "ask"),
         ("npm run odd", "ask"),
         ("git push", "ask"),

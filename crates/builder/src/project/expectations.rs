@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use sayso_engine::test_file::TestFile;
 use sayso_engine::{Call, Disk, Session, host};
-use sayso_policy::{Pattern, Policy, Scope, Verdict};
+use sayso_policy::{BOM, Pattern, Policy, Scope, Verdict};
 use serde::Serialize;
 
 use crate::{Proposal, Proposed};
 
-pub const TEST_FILE: &str = ".claude/permissions.test";
 const HEADER: &str = "# What Claude Code should do with each call. `sayso test` checks it.\n";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -71,15 +71,13 @@ pub fn expectations(proposal: &Proposal, policy: &Policy, disk: &dyn Disk) -> Ve
 
 /// A test file with a line added for each call that it does not have yet, under whatever verdict.
 pub fn with_expectations(text: &str, expectations: &[Expectation]) -> String {
-    let call_of = |line: &'_ str| -> String {
-        let line = line.trim();
-        let verdict =
-            line.split_once(char::is_whitespace).filter(|(word, _)| word.parse::<Verdict>().is_ok());
-        verdict.map_or(line, |(_, call)| call.trim()).to_owned()
-    };
-    let present: HashSet<String> = text.trim_start_matches(sayso_policy::BOM).lines().map(call_of).collect();
+    let present: HashSet<String> = TestFile::parse(text.trim_start_matches(BOM))
+        .cases
+        .iter()
+        .map(|case| case.request.call.to_string())
+        .collect();
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let missing = expectations.iter().filter(|expected| !present.contains(&expected.call));
+    let missing = expectations.iter().filter(|expected| !present.contains(&expected.call().to_string()));
     let added: String = missing.map(|expected| format!("{expected}{ending}")).collect();
     match text {
         _ if added.is_empty() => text.to_owned(),

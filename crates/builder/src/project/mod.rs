@@ -21,7 +21,7 @@ use sayso_shell::Arg;
 use serde::Serialize;
 
 pub use self::effects::{Change, Effects, Tally};
-pub use self::expectations::{Expectation, TEST_FILE, expectations, with_expectations};
+pub use self::expectations::{Expectation, expectations, with_expectations};
 use self::layout::Layout;
 use self::mentions::Mentioned;
 use self::task_rules::{Candidate, Ruling};
@@ -97,6 +97,12 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
         })
         .collect();
     allows.sort_by(|one, other| one.rule.cmp(&other.rule));
+    if let Some(open) =
+        allows.iter().find(|allow| allow.rule.starts_with("Bash(mise ") && allow.rule.ends_with(" *)"))
+    {
+        let chained = Proposed::new(Verdict::Ask, "Bash(mise * ::: *)", open.origin.clone());
+        found.proposal.add(chained.because("runs a further task"));
+    }
     found.proposal.extend(allows);
     found.problems = tasks.files.problems();
     found
