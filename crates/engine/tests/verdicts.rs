@@ -9,6 +9,11 @@ use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 use serde::Deserialize;
 use serde_json::Value;
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/verdicts");
+
+/// The calls that the model is known to get wrong. `docs/host.md` lists their kinds.
+const DIFFERENCES: &str = "differences.jsonl";
+
 #[derive(Deserialize)]
 struct Scenario {
     name: String,
@@ -59,13 +64,14 @@ impl Scenario {
 
 fn scenarios(path: &Path) -> Vec<Scenario> {
     if path.is_dir() {
-        return fs::read_dir(path).unwrap().flat_map(|entry| scenarios(&entry.unwrap().path())).collect();
+        let files = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+        return files.filter(|file| !file.ends_with(DIFFERENCES)).flat_map(|file| scenarios(&file)).collect();
     }
     fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn recorded() -> Vec<Scenario> {
-    let own = || vec![PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/verdicts"))];
+    let own = || vec![PathBuf::from(FOLDER)];
     let paths = env::var_os("VERDICTS").map_or_else(own, |paths| env::split_paths(&paths).collect());
     paths.iter().flat_map(|path| scenarios(path)).collect()
 }
@@ -100,6 +106,18 @@ fn the_model_gives_each_recorded_verdict() {
     }
     println!("{} of {calls} agree", calls - misses);
     assert!(calls > 0 && misses == 0);
+}
+
+#[test]
+fn each_known_difference_still_differs() {
+    for scenario in scenarios(&Path::new(FOLDER).join(DIFFERENCES)) {
+        scenario.with_session(|session| {
+            for Recorded { call, verdict, .. } in &scenario.calls {
+                let ours = host::decide(session, call).verdict.as_str();
+                assert_ne!(Some(ours), verdict.as_deref(), "{}: {call} now agrees: move it", scenario.name);
+            }
+        });
+    }
 }
 
 #[test]

@@ -4,9 +4,9 @@ use sayso_policy::{CommandPattern, Rule, Specifier};
 
 #[rustfmt::skip]
 const RUNNERS: &[&str] = &[
-    "bash", "bun run", "bunx", "deno", "env", "eval", "exec", "fish", "lua", "node", "npm run", "npx", "perl",
-    "php", "pnpm run", "python", "python2", "python3", "ruby", "sh", "ssh", "sudo", "tsx", "xargs", "yarn run",
-    "zsh",
+    "bash", "bun", "bun run", "bun x", "bunx", "deno", "env", "eval", "exec", "fish", "lua", "node", "npm exec",
+    "npm run", "npx", "perl", "php", "pnpm dlx", "pnpm exec", "pnpm run", "python", "ruby", "sh", "ssh", "sudo",
+    "tsx", "xargs", "yarn dlx", "yarn run", "zsh",
 ];
 
 pub fn is_dropped_in_auto_mode(rule: &Rule) -> bool {
@@ -16,7 +16,9 @@ pub fn is_dropped_in_auto_mode(rule: &Rule) -> bool {
             let start = pattern.literal_start().trim_end();
             let before_option =
                 start.split_once(" -").filter(|_| !matches!(pattern, CommandPattern::Exact(_)));
-            start.is_empty() || RUNNERS.contains(&before_option.map_or(start, |(runner, _)| runner))
+            let runner = before_option.map_or(start, |(runner, _)| runner);
+            start.is_empty()
+                || RUNNERS.contains(&runner.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
         }
         _ => false,
     }

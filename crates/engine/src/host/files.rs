@@ -63,6 +63,10 @@ impl<'a> Judge<'a, '_> {
         file.forms().map(find).reduce(|first, next| next.and(first))?
     }
 
+    pub(super) fn is_outside(&self, file: &File) -> bool {
+        file.forms().any(|path| !self.session.is_in_working_directory(path))
+    }
+
     /// What holds for a file that no deny or ask rule names.
     pub(super) fn file_by_place(&self, part: &Cow<'a, str>, access: Access, file: File) -> Step<'a> {
         let step = |verdict, reason| Step::new(part.clone(), verdict, reason);
@@ -107,6 +111,9 @@ impl<'a> Judge<'a, '_> {
         if let Some(step) = restriction(Verdict::Deny).or_else(|| restriction(Verdict::Ask)) {
             return step;
         }
+        if self.session.policy.blocks_reads_outside() && self.is_outside(&file) {
+            return Step::new(part, Verdict::Deny, Reason::Check(READS_BLOCKED));
+        }
         if protected::is_ambiguous(&file.written) {
             return Step::new(part, Verdict::Ask, Reason::Check("Windows could take the path for another"));
         }
@@ -116,6 +123,9 @@ impl<'a> Judge<'a, '_> {
         match (self.file_by_place(&part, Access::Read, file), by_edit_rule) {
             (step, Some(rule)) if step.verdict == Verdict::Ask => {
                 Step { file: step.file, ..Step::by_rule(part, rule) }
+            }
+            (step, _) if step.verdict == Verdict::Ask && self.session.mode == Mode::Auto => {
+                Step { verdict: Verdict::Allow, reason: Reason::Mode(Mode::Auto), ..step }
             }
             (step, _) => step,
         }
@@ -150,4 +160,6 @@ impl<'a> Judge<'a, '_> {
     }
 }
 
+pub(super) const READS_BLOCKED: &str =
+    "it may read outside the working directories, which the settings block";
 pub(super) const LEADS_OUT: &str = "a link leads out of the working directories";

@@ -47,7 +47,11 @@ enum Force {
 /// The least that overrules the step, if it is a prompt.
 fn resistance(step: &Step) -> Option<Force> {
     (step.verdict == Verdict::Ask).then_some(match step.reason {
-        Reason::Rule | Reason::Critical | Reason::Check(tools::NEEDS_ANSWER) => Force::Nothing,
+        Reason::Rule
+        | Reason::Critical
+        | Reason::Check(tools::NEEDS_ANSWER | files::READS_BLOCKED | bash::DENIED_IN_SCRIPT) => {
+            Force::Nothing
+        }
         Reason::Protected | Reason::Mode(_) | Reason::Check(bash::BACKGROUND | files::LEADS_OUT) => {
             Force::Bypass
         }

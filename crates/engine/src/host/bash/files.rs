@@ -5,10 +5,10 @@ use std::path::{Component, Path};
 use sayso_policy::{Access, Verdict};
 
 use super::folders::Folders;
-use super::line::Simple;
+use super::line::{Line, Simple};
 use super::operands::{self, Use};
 use super::words::Argument;
-use super::wrappers;
+use super::{name, unwrapped, wrappers};
 use crate::host::{Judge, resistance};
 use crate::{Reason, Step, paths};
 
@@ -64,6 +64,24 @@ impl<'a> Judge<'a, '_> {
             .and(wrappers::inside_for_deny(arguments));
         let guards_reading = || self.guards_reading(Verdict::Deny) || self.guards_reading(Verdict::Ask);
         inner.and_then(operands::usage).is_some_and(|usage| usage != Use::Reads || guards_reading())
+    }
+
+    /// Under `blockReadsOutsideWorkingDirectories` any operand counts as a path, and any doubt as a read.
+    pub(super) fn may_read_outside(&self, line: &Line, folders: &Folders) -> bool {
+        let is_outside = |it: &Argument| {
+            it.text != "/dev/null" && self.is_outside(&self.locate(Path::new(&*self.expand_home(&it.text))))
+        };
+        let may_read = |command: &Simple| {
+            let arguments = unwrapped(command);
+            let operands = match operands::usage(arguments) {
+                Some(Use::Changes) => &[],
+                _ => arguments.get(1..).unwrap_or_default(),
+            };
+            let runs_text = operands::usage(arguments).is_none()
+                && operands.first().is_some_and(|it| it.text == "-c" || it.text == "-e");
+            runs_text || name(arguments) == "xargs" || operands.iter().chain(&command.reads).any(is_outside)
+        };
+        line.obstacle.is_some() || folders.lost || line.commands.iter().any(may_read)
     }
 
     pub(super) fn guards_reading(&self, verdict: Verdict) -> bool {

@@ -50,7 +50,16 @@ impl Judge<'_, '_> {
             return folders;
         }
         let here = self.session.cwd.to_str();
-        line.commands.retain(|command| command.whole.strip_prefix("cd ") != here);
+        let after_here =
+            here.and_then(|here| source.strip_prefix("cd ")?.strip_prefix(here)?.strip_prefix(" &&"));
+        if after_here.is_some_and(|rest| rest.trim_start().starts_with('\\')) {
+            line.obstacle.get_or_insert("a line continued after `cd`");
+        }
+        line.commands.retain(|command| {
+            !command.whole.starts_with("cd ")
+                || command.text != command.whole
+                || command.spelling().strip_prefix("cd ") != here
+        });
         let mut changes = line.commands.iter().filter(|command| is_change(unwrapped(command)));
         match (changes.next(), changes.next()) {
             (None, _) => folders.lost = line.piped && !line.opens_with_and,
@@ -78,7 +87,9 @@ impl Judge<'_, '_> {
         let target =
             target(command).filter(|target| is_anchored(target) && !target.raw.contains(['$', '~']))?;
         let climbs = Path::new(&*target.text).components().any(|component| component == Component::ParentDir);
-        let is_chain = line.is_chain && !source.contains([';', '\n']) && command.text == command.whole;
+        let is_chain = line.is_chain
+            && !source.split("&&").any(|piece| piece.contains([';', '\n', '&']))
+            && command.text == command.whole;
         let folder = self.folder_of(&self.session.cwd, target);
         (is_chain && !climbs && self.session.is_in_working_directory(&folder)).then_some(folder)
     }

@@ -81,29 +81,43 @@ fn is_code_for_jq(argument: &str) -> bool {
     let is_cluster = argument.starts_with('-') && !argument.starts_with("--");
     matches!(option, "--from-file" | "--rawfile" | "--slurpfile" | "--library-path" | "--run-tests")
         || (is_cluster && argument.contains(['f', 'L']))
-        || calls_system(argument)
+        || calls(argument, "system")
         || has_word(argument, "include")
         || has_word(argument, "import")
 }
 
 fn is_code_for_awk(argument: &str) -> bool {
-    let pipes = argument.match_indices('|').any(|(at, _)| {
-        let (before, after) = (&argument[..at], argument[at + 1..].trim_start());
-        let in_string = before.matches('"').count() % 2 == 1;
-        !in_string
-            && !before.ends_with('|')
-            && (after.starts_with(['"', '&']) || after.starts_with("getline"))
-    });
     let loads = ["-f", "-i", "-l", "-E", "--file", "--include", "--load", "--exec"];
-    pipes || calls_system(argument) || loads.iter().any(|option| argument.starts_with(option))
+    may_run_in_awk(argument) || loads.iter().any(|option| argument.starts_with(option))
 }
 
-fn calls_system(text: &str) -> bool {
-    text.split("system").skip(1).any(|rest| rest.trim_start().starts_with('('))
+/// Whether the text, as an `awk` program, seems to pipe to a command, to call one or to load code.
+pub fn may_run_in_awk(text: &str) -> bool {
+    let pipes = text.match_indices('|').any(|(at, _)| {
+        let after = &text[at + 1..];
+        let next_mark = after.chars().find(|c| "\"/|%;#{}".contains(*c));
+        !text[..at].ends_with('|') && (next_mark == Some('"') || after.trim_start().starts_with("getline"))
+    });
+    let calls_indirectly = text.split('@').skip(1).any(|after| {
+        let (name, rest) = after.split_at(after.find(|c| !is_word_character(c)).unwrap_or(after.len()));
+        matches!(name, "load" | "include") || (!name.is_empty() && rest.trim_start().starts_with('('))
+    });
+    pipes || calls_indirectly || calls(text, "system") || calls(text, "extension")
+}
+
+fn calls(text: &str, function: &str) -> bool {
+    text.match_indices(function).any(|(at, _)| {
+        !text[..at].ends_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && text[at + function.len()..].trim_start().starts_with('(')
+    })
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 pub fn has_word(text: &str, word: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|it| it == word)
+    text.split(|c| !is_word_character(c)).any(|it| it == word)
 }
 
 fn set(arguments: &[Argument]) -> Option<&'static str> {

@@ -9,6 +9,9 @@ use sayso_shell::{Pipeline, Script, Text, Word};
 use super::words::{Argument, Place, Value};
 use super::{text, variables};
 
+/// Longer values are not followed, so that `x=$x$x` can't fill the memory.
+const MAX_VALUE: usize = 1024;
+
 pub const SUBSHELL: &str = "a subshell";
 
 #[derive(Debug, Default)]
@@ -108,6 +111,14 @@ impl<'a> Reader<'a, '_> {
     fn script(&mut self, script: &Script<'a>) {
         for item in &script.items {
             self.line.background |= item.then == Connector::Background;
+            if matches!(item.then, Connector::And | Connector::Or)
+                && self
+                    .text_after(&item.pipeline.text)
+                    .and_then(|rest| rest.get(2..))
+                    .is_some_and(|rest| rest.trim_start().starts_with('#'))
+            {
+                self.object("a comment after `&&` or `||`");
+            }
             self.pipeline(&item.pipeline);
         }
     }
@@ -115,6 +126,13 @@ impl<'a> Reader<'a, '_> {
     fn pipeline(&mut self, pipeline: &Pipeline<'a>) {
         if pipeline.commands.len() > 1 {
             self.line.piped = true;
+            let continues = |command: &Command| {
+                self.text_after(&command.text)
+                    .is_some_and(|rest| rest.trim_start_matches(['|', ' ']).starts_with('\\'))
+            };
+            if pipeline.commands.split_last().is_some_and(|(_, feeding)| feeding.iter().any(continues)) {
+                self.object("a line continued at a pipe");
+            }
             if self.depth > 0 {
                 self.object("a pipe inside a loop, a condition or a substitution");
             }
@@ -162,6 +180,11 @@ impl<'a> Reader<'a, '_> {
             self.redirect(redirect, &mut simple);
         }
         if !(simple.arguments.is_empty() && simple.reads.is_empty() && simple.writes.is_empty()) {
+            if !command.redirects.is_empty()
+                && self.text_after(&command.text).is_some_and(|rest| rest.starts_with('#'))
+            {
+                self.object("a comment after a redirect");
+            }
             simple.text = self.without_redirects(command);
             simple.whole = command.text.clone();
             self.line.commands.push(simple);
@@ -226,7 +249,11 @@ impl<'a> Reader<'a, '_> {
                 self.object("an assignment to one of the shell's own variables");
             }
             let value = self.assigned_value(assignment);
-            let value = if value.unknown { Value::Unknown } else { Value::Assigned(value.text) };
+            let value = if value.unknown || value.text.len() > MAX_VALUE {
+                Value::Unknown
+            } else {
+                Value::Assigned(value.text)
+            };
             self.variables.insert(assignment.name.clone(), value);
         }
     }
@@ -250,7 +277,11 @@ impl<'a> Reader<'a, '_> {
             self.line.ornament.get_or_insert("`time`");
         } else if variables::declares(&name.text) {
             self.line.ornament.get_or_insert("a declaration");
-            for (name, value) in operands.iter().filter_map(|operand| operand.text.split_once('=')) {
+            for (name, value) in operands
+                .iter()
+                .filter(|it| it.text.len() <= MAX_VALUE)
+                .filter_map(|operand| operand.text.split_once('='))
+            {
                 self.variables.insert(name.to_owned().into(), Value::Declared(value.to_owned().into()));
             }
         }
@@ -264,7 +295,10 @@ impl<'a> Reader<'a, '_> {
         if let HereDocument { quoted } = redirect.kind {
             if !quoted {
                 self.give_up("a here-document with an unquoted end marker");
-            } else if !self.ends_its_line(&redirect.text) {
+            } else if !self
+                .text_after(&redirect.text)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('\n'))
+            {
                 self.give_up("text after the start of a here-document");
             }
             return redirect.here_document().into_iter().for_each(|body| self.visit(body));
@@ -281,11 +315,10 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn ends_its_line(&self, part: &str) -> bool {
-        text::offset_in(self.source, part).is_some_and(|start| {
-            let rest = self.source[start + part.len()..].trim_start_matches([' ', '\t']);
-            rest.is_empty() || rest.starts_with('\n')
-        })
+    /// The source after `part` and the blanks that follow it.
+    fn text_after(&self, part: &str) -> Option<&'a str> {
+        let start = text::offset_in(self.source, part)?;
+        Some(self.source[start + part.len()..].trim_start_matches([' ', '\t']))
     }
 
     fn without_redirects(&mut self, command: &Command<'a>) -> Text<'a> {

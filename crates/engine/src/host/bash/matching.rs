@@ -9,6 +9,9 @@ use super::words::Argument;
 use super::{text, variables, wrappers};
 use crate::host::Judge;
 
+/// How many wrappers inside each other deny and ask rules look through.
+const MAX_WRAPPERS: usize = 32;
+
 impl<'a> Simple<'a> {
     /// The text that rules meet: as written, unless it has a variable or a line break. Then the host puts it
     /// together again from the values of its words.
@@ -53,7 +56,7 @@ fn join<T: AsRef<str>>(words: impl Iterator<Item = T>) -> String {
 
 fn quote(word: &str) -> Cow<'_, str> {
     let is_bare = |c: char| !c.is_whitespace() && !"\"'\\$`;|&<>(){}*?[]~#".contains(c);
-    if !word.is_empty() && word.chars().all(is_bare) {
+    if matches!(word, "[" | "]" | "[[" | "]]") || (!word.is_empty() && word.chars().all(is_bare)) {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''")).into()
@@ -83,7 +86,14 @@ impl<'a> Judge<'a, '_> {
     }
 
     pub(super) fn allow_for(&self, command: &Simple) -> Option<&'a Rule> {
-        let find = |text: &str| self.allow_for_text(text, |_| true);
+        // A wildcard in a program's path does not take in `..`.
+        let climbs = command.arguments.first().is_some_and(|program| program.text.contains("/../"));
+        let names_program = |rule: &Rule| {
+            rule.pattern
+                .command()
+                .is_some_and(|pattern| pattern.first_word().is_some() || pattern.literal_start().is_empty())
+        };
+        let find = |text: &str| self.allow_for_text(text, if climbs { names_program } else { |_| true });
         let as_written = command.spelling();
         if command.timed
             && let Some(rule) = find(&format!("time {as_written}"))
@@ -118,9 +128,8 @@ impl<'a> Judge<'a, '_> {
         {
             return Some(rule);
         }
-        let mut layers =
-            std::iter::successors(Some(&command.arguments[..]), |it| wrappers::inside_for_deny(it));
-        layers.find_map(|arguments| {
+        let layers = std::iter::successors(Some(&command.arguments[..]), |it| wrappers::inside_for_deny(it));
+        layers.take(MAX_WRAPPERS).find_map(|arguments| {
             let (program, rest) = arguments.split_first()?;
             let values = |name: &str| join(std::iter::once(name).chain(rest.iter().map(|it| &*it.text)));
             let written = || join(arguments.iter().map(|it| &it.raw));

@@ -22,8 +22,10 @@ use sayso_policy::{Mode, Rule, Verdict};
 
 use self::folders::Folders;
 use self::line::{Line, Simple};
+pub use self::removal::DENIED_IN_SCRIPT;
 use self::words::Argument;
-use super::Judge;
+use super::files::READS_BLOCKED;
+use super::{Force, Judge, resistance};
 use crate::{Decision, Reason, Step};
 
 pub const BACKGROUND: &str = "it keeps running in the background";
@@ -52,6 +54,7 @@ impl<'a> Judge<'a, '_> {
         let mut line = line::read(source, self.home());
         line.obstacle = line.obstacle.or_else(|| line.commands.iter().find_map(hazards::obstacle));
         let folders = self.folders(source, &mut line);
+        let is_blocked = self.session.policy.blocks_reads_outside() && self.may_read_outside(&line, &folders);
         let whole = source.trim();
         let mut steps = Vec::with_capacity(line.commands.len() + 1);
         self.judge_commands(source, &line, folders, &mut steps);
@@ -61,7 +64,9 @@ impl<'a> Judge<'a, '_> {
             self.restriction_for_line(verdict, whole, &line).filter(is_new)
         });
         steps.extend(for_line.into_iter().flatten().map(|rule| Step::by_rule(whole, rule)));
-        if let Some(obstacle) = line.obstacle {
+        if is_blocked {
+            steps.push(Step::new(whole, Verdict::Ask, Reason::Check(READS_BLOCKED)));
+        } else if let Some(obstacle) = line.obstacle {
             steps.push(Step::new(whole, Verdict::Ask, Reason::Unreadable(obstacle)));
         } else if let Some(why) = self.objection_to_line(&line) {
             steps.push(Step::new(whole, Verdict::Ask, Reason::Check(why)));
@@ -107,9 +112,9 @@ impl<'a> Judge<'a, '_> {
                         || (step.reason == Reason::Protected && obstacle != line::SUBSHELL)
                 }
             };
-            let objection = match self.is_critical_removal(command, &folders) {
-                true if operands.as_ref().is_none_or(|step| step.verdict != Verdict::Deny) => {
-                    Some(Step::new(command.text.clone(), Verdict::Ask, Reason::Critical))
+            let objection = match self.objection_to_removal(command, &folders) {
+                Some(reason) if operands.as_ref().is_none_or(|step| step.verdict != Verdict::Deny) => {
+                    Some(Step::new(command.text.clone(), Verdict::Ask, reason))
                 }
                 _ => operands.filter(counts),
             };
@@ -213,7 +218,7 @@ fn makes_repository(command: &Simple) -> bool {
 /// Whether a rule that spells out the whole line ends the prompts of these steps.
 fn yields_to_exact_rule(whole: &str, line: &Line, steps: &[Step]) -> bool {
     let prompts = || steps.iter().filter(|step| step.verdict == Verdict::Ask);
-    if prompts().any(|step| matches!(step.reason, Reason::Rule | Reason::Critical | Reason::Protected)) {
+    if prompts().any(|step| resistance(step) > Some(Force::WholeTool)) {
         return false;
     }
     if let Some(obstacle) = line.obstacle {

@@ -71,7 +71,6 @@ const CUT: Syntax =
     Syntax { valued: &["-d", "--delimiter", "-f", "-c", "-b", "--output-delimiter"], ..PLAIN };
 const PASTE: Syntax = Syntax { valued: &["-d", "--delimiters"], ..PLAIN };
 const COLUMN: Syntax = Syntax { valued: &["-s", "--separator", "-o", "--output-separator", "-c"], ..PLAIN };
-const GIT: Syntax = Syntax { valued: &["-S", "-G"], ..PLAIN };
 
 /// What the command does with its paths, if the host looks at them.
 pub fn usage(arguments: &[Argument]) -> Option<Use> {
@@ -113,7 +112,7 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
             let Some((subcommand, after)) = rest.split_first() else { return };
             rest = after;
             match &*subcommand.text {
-                "diff" => Some((&GIT, Use::Reads)),
+                "diff" => Some((&PLAIN, Use::Reads)),
                 "grep" => Some((&GREP, Use::Reads)),
                 _ => None,
             }
@@ -122,10 +121,12 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
     };
     let Some((syntax, usage)) = described else { return };
     let (mut options_ended, mut awaits_script) = (false, syntax.script.is_some());
-    let mut operands = Vec::new();
+    // After the first operand, the host takes an option's value for one too.
+    let (mut operands, mut has_operand) = (Vec::new(), false);
     let mut words = rest.iter().map(|argument| &*argument.text);
     while let Some(word) = words.next() {
         if options_ended || !word.starts_with('-') || word == "-" {
+            has_operand |= !word.is_empty();
             match &*program.text {
                 "sed" if word.is_empty() => {}
                 _ if awaits_script => awaits_script = false,
@@ -135,12 +136,15 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
             continue;
         }
         options_ended = word == "--";
+        if has_operand && word.contains('$') {
+            visit(word, usage);
+        }
         let (option, value) =
             word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
         awaits_script &= !syntax.script.is_some_and(|options| options.contains(&option));
         if syntax.files.contains(&option) {
             value.or_else(|| words.next()).into_iter().for_each(|path| visit(path, Use::Reads));
-        } else if value.is_none() && syntax.valued.contains(&option) {
+        } else if value.is_none() && !has_operand && syntax.valued.contains(&option) {
             words.next();
         }
     }
@@ -183,7 +187,7 @@ fn find_paths(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
 #[rustfmt::skip]
 pub fn is_valued_for_find(option: &str) -> bool {
     option.starts_with("-newer") || matches!(option,
-        "-amin" | "-atime" | "-cmin" | "-ctime" | "-group" | "-iname" | "-ipath" | "-iregex" | "-maxdepth"
+        "-amin" | "-atime" | "-cmin" | "-ctime" | "-fstype" | "-group" | "-iname" | "-ipath" | "-iregex" | "-maxdepth"
         | "-mindepth" | "-mmin" | "-mtime" | "-name" | "-path" | "-perm" | "-printf" | "-regex" | "-regextype"
         | "-size" | "-type" | "-user" | "-wholename")
 }

@@ -2,33 +2,54 @@
 
 use std::path::Path;
 
-use super::folders::Folders;
+use sayso_policy::Verdict;
+
+use super::folders::{self, Folders};
 use super::line::{self, Simple};
 use super::words::{Argument, UNKNOWN};
-use super::wrappers;
+use super::{name, unwrapped, wrappers};
 use crate::host::Judge;
-use crate::paths;
+use crate::{Reason, paths};
+
+pub const DENIED_IN_SCRIPT: &str = "its script removes files, and a deny rule matches a command there";
 
 /// How many `sh -c` inside each other are looked into.
 const MAX_SHELLS: usize = 4;
 
+fn is_removal(arguments: &[Argument]) -> bool {
+    matches!(wrappers::base_name(name(arguments)), "rm" | "rmdir")
+}
+
+/// The script of `sh -c`, also under `sudo`.
+fn script<'w>(arguments: &'w [Argument]) -> Option<&'w str> {
+    let shell = if name(arguments) == "sudo" { wrappers::inside_for_deny(arguments)? } else { arguments };
+    matches!(wrappers::base_name(name(shell)), "sh" | "bash" | "zsh" | "dash").then_some(())?;
+    let takes_script = |it: &Argument| it.is_option() && !it.text.starts_with("--") && it.text.contains('c');
+    Some(&shell.iter().skip_while(|it| !takes_script(it)).nth(1)?.text)
+}
+
 impl Judge<'_, '_> {
-    pub(super) fn is_critical_removal(&self, command: &Simple, folders: &Folders) -> bool {
-        self.removes_critical(command, folders, MAX_SHELLS)
+    pub(super) fn objection_to_removal(&self, command: &Simple, folders: &Folders) -> Option<Reason> {
+        self.removal(command, folders, MAX_SHELLS)
     }
 
-    fn removes_critical(&self, command: &Simple, folders: &Folders, shells: usize) -> bool {
-        let Ok([program, rest @ ..]) = wrappers::innermost(&command.arguments) else { return false };
-        match (wrappers::base_name(&program.text), rest) {
-            ("rm" | "rmdir", _) => rest.iter().any(|it| !it.is_option() && self.is_critical(it, folders)),
-            ("sh" | "bash" | "zsh" | "dash", [option, script, ..])
-                if option.text.ends_with('c') && shells > 0 =>
-            {
-                let inner = line::read(&script.text, self.home()).commands;
-                inner.iter().any(|command| self.removes_critical(command, folders, shells - 1))
-            }
-            _ => false,
+    fn removal(&self, command: &Simple, folders: &Folders, shells: usize) -> Option<Reason> {
+        let arguments = unwrapped(command);
+        if is_removal(arguments) {
+            let is_critical = |it: &Argument| !it.is_option() && self.is_critical(it, folders);
+            return arguments[1..].iter().any(is_critical).then_some(Reason::Critical);
         }
+        let inner = line::read(script(arguments).filter(|_| shells > 0)?, self.home()).commands;
+        let lost = folders.lost || inner.iter().any(|command| folders::is_change(unwrapped(command)));
+        let folders = Folders { lost, followed: folders.followed.clone(), ..Folders::default() };
+        let removes = |command: &Simple| {
+            is_removal(unwrapped(command))
+                || wrappers::inside_for_deny(&command.arguments).is_some_and(is_removal)
+        };
+        let is_denied = |command| self.restriction_for(Verdict::Deny, command).is_some();
+        let denial = (inner.iter().any(removes) && inner.iter().any(is_denied))
+            .then_some(Reason::Check(DENIED_IN_SCRIPT));
+        inner.iter().find_map(|command| self.removal(command, &folders, shells - 1)).or(denial)
     }
 
     fn is_critical(&self, target: &Argument, folders: &Folders) -> bool {

@@ -15,7 +15,12 @@ pub fn is_read_only(arguments: &[Argument]) -> bool {
 pub fn is_trusted(arguments: &[Argument], edits: bool) -> bool {
     let mut operands = arguments.iter().filter(|argument| !argument.is_option());
     let Some(script) = operands.next().map(|script| script.text.trim()) else { return false };
-    let options = || arguments.iter().filter(|argument| argument.is_option()).map(|option| &*option.text);
+    let options = || {
+        arguments
+            .iter()
+            .filter(|argument| argument.is_option() && argument.text != "--")
+            .map(|option| &*option.text)
+    };
     let takes = |extra: &[&str]| {
         let is_known = |option: &str| EXTENDED.contains(&option) || extra.contains(&option);
         options().all(|option| {
@@ -47,7 +52,7 @@ fn is_plain_substitution(script: &str) -> bool {
         && flags.bytes().filter(u8::is_ascii_digit).count() <= 1
         && script.is_ascii()
         && !script.contains([';', '{', '}', '#', '\n'])
-        && !["/!", "\\|", "\\%", "\\@"].iter().any(|text| script.contains(text))
+        && !["/!", "s\\", "\\|", "\\%", "\\@"].iter().any(|text| script.contains(text))
         && !script.replace(r"\\", "").contains("\\/")
         && !resembles_other_command(script)
 }
@@ -56,19 +61,12 @@ fn is_plain_substitution(script: &str) -> bool {
 fn resembles_other_command(script: &str) -> bool {
     let runs_or_writes = ['w', 'W', 'e', 'E'];
     let after = |mark: char| script.match_indices(mark).map(|(at, _)| (&script[..at], &script[at + 1..]));
-    after(' ').any(|(_, rest)| {
-        rest.starts_with(runs_or_writes) && rest.contains('/') && is_before_slash(script, rest)
-    }) || after(',').any(|(_, rest)| rest.trim_start().starts_with(['+', '-']))
+    after(' ').any(|(_, rest)| rest.starts_with(runs_or_writes))
+        || after(',').any(|(_, rest)| rest.trim_start().starts_with(['+', '-']))
         || after('~').any(|(before, rest)| {
             before.trim_end().ends_with(|c: char| c.is_ascii_digit() || c == '$')
                 && rest.trim_start().starts_with(|c: char| c.is_ascii_digit())
         })
         || (after('y').any(|(_, rest)| !rest.is_empty() && !rest.starts_with('\\'))
             && script.contains(runs_or_writes))
-}
-
-/// Whether `rest`, which ends `script`, starts in the pattern, or at the start of the replacement.
-fn is_before_slash(script: &str, rest: &str) -> bool {
-    let before = &script[..script.len() - rest.len()];
-    before.matches('/').count() == 1 || before.trim_end().ends_with('/')
 }

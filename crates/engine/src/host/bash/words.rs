@@ -7,7 +7,7 @@ use sayso_shell::{
 };
 
 use super::line::Reader;
-use super::variables;
+use super::{hazards, variables};
 
 /// Stands in an argument's text for what is only known when the line runs.
 pub const UNKNOWN: &str = "\u{2026}";
@@ -134,7 +134,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn check_bare(&mut self, text: &str, word: &Word, place: Place) {
-        if text.contains('$') {
+        if text.contains('$') && place != Place::Test {
             self.give_up("a stray `$`");
         } else if word.text == "=" && matches!(place, Place::Argument | Place::AfterOption) {
             self.give_up("a lone `=`");
@@ -150,7 +150,7 @@ impl<'a> Reader<'a, '_> {
             true => alone || (is_value && !word.text.starts_with('-')),
             false => is_value || (alone && place == Place::AfterOption),
         };
-        if body.contains("system(") || variables::names_environment_file(body) || like_option {
+        if hazards::may_run_in_awk(body) || variables::names_environment_file(body) || like_option {
             self.give_up("a here-document that looks like an option or like code");
         } else if !fits {
             self.object("a here-document as part of an argument");

@@ -66,6 +66,14 @@ pub fn innermost<'w, 'a>(mut arguments: Arguments<'w, 'a>) -> Result<Arguments<'
                 inner
             }
             "stdbuf" => skip_options(rest, &["-i", "-o", "-e"], false),
+            "command"
+                if rest
+                    .iter()
+                    .take_while(|it| it.is_option())
+                    .any(|it| it.text.starts_with("--") && it.text != "--") =>
+            {
+                rest
+            }
             "nice" | "nohup" | "time" => inside_for_allow(arguments).unwrap_or(rest),
             _ => inside_for_allow(arguments).unwrap_or_default(),
         };

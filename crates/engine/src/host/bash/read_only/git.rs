@@ -43,9 +43,14 @@ pub fn is_read_only(arguments: &[Argument]) -> bool {
     match word(0) {
         "branch" => operands.is_empty() || lists() || has(&["--merged", "--no-merged"]),
         "tag" => operands.is_empty() || lists(),
-        "remote" if length == 2 => operands.len() == 1 && has(&["-n"]),
+        "remote" if length == 2 => {
+            matches!(operands[..], [name] if !name.contains([':', '/'])) && has(&["-n"])
+        }
         "remote" | "ls-remote" => operands.is_empty(),
-        "reflog" => operands.first().is_none_or(|action| matches!(*action, "show" | "list")),
+        "reflog" => {
+            operands.first().is_none_or(|action| matches!(*action, "show" | "list"))
+                && !has(&["expire", "delete", "exists"])
+        }
         _ => true,
     }
 }
@@ -70,7 +75,7 @@ const BRANCH: Options = Options {
         "--no-abbrev", "--no-color", "--no-column", "--no-merged", "--remotes", "--show-current", "--verbose",
     ],
     texts: &["--contains", "--no-contains", "--points-at", "--sort"],
-    ..NONE
+    numbers: &["--abbrev"],
 };
 
 #[rustfmt::skip]
@@ -173,6 +178,7 @@ const LS_REMOTE: Options = Options {
         "-b", "-h", "-q", "-t", "--branches", "--exit-code", "--get-url", "--heads", "--quiet", "--refs",
         "--symref", "--tags",
     ],
+    texts: &["--sort"],
     ..NONE
 };
 

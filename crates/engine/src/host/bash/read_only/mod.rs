@@ -4,6 +4,7 @@ mod git;
 mod options;
 mod programs;
 
+use self::options::{NONE, Options};
 use super::words::Argument;
 use super::{hazards, is_number, sed};
 
@@ -11,8 +12,9 @@ use super::{hazards, is_number, sed};
 pub fn contains(arguments: &[Argument]) -> bool {
     let Some((program, rest)) = arguments.split_first() else { return false };
     let program = &*program.text;
-    if rest.iter().any(|argument| argument.glob) && !takes_wildcards(program) {
-        return false;
+    // With a wildcard among the arguments, the host does not look at the others.
+    if rest.iter().any(|argument| argument.glob) {
+        return takes_wildcards(program);
     }
     let words = || rest.iter().map(|argument| &*argument.text);
     let is = |forms: &[&str]| matches!(rest, [only] if forms.contains(&&*only.text));
@@ -31,14 +33,19 @@ pub fn contains(arguments: &[Argument]) -> bool {
         "ip" => is(&["addr"]),
         "node" => is(&["-v", "--version"]),
         "python" | "python3" => is(&["--version"]),
-        "which" => words().all(|word| !word.starts_with('-') || WHICH.contains(&word)),
-        "test" => !words().any(|word| matches!(word, "-v" | "-R" | "-a" | "-o") || word.starts_with("--")),
+        "which" => WHICH.operands(program, rest).is_some(),
+        "test" => is_plain_test(rest),
         "printf" => is_plain_printf(rest),
         "uniq" => is_uniq_without_files(rest),
         "jq" => {
             let is_risky =
                 |word: &str| word.contains('`') || word.contains("$ENV") || hazards::has_word(word, "env");
-            words().any(|word| !word.starts_with('-')) && !words().any(is_risky)
+            let mut from_filter =
+                words().skip_while(|word| word.starts_with('-') && *word != "--").peekable();
+            let has_values = words().any(|word| matches!(word, "--arg" | "--argjson" | "--indent"));
+            from_filter.peek().is_some()
+                && (has_values || !from_filter.any(|word| word.starts_with('-')))
+                && !words().any(is_risky)
         }
         "docker" if matches!(words().next(), Some("ps" | "images")) => !words().any(selects_daemon),
         _ if words().any(may_expand) => false,
@@ -48,7 +55,8 @@ pub fn contains(arguments: &[Argument]) -> bool {
     }
 }
 
-const WHICH: &[&str] = &["-a", "-p", "-s", "-v", "-w", "-V", "--all", "--help", "--version"];
+const WHICH: Options =
+    Options { switches: &["-a", "-p", "-s", "-v", "-w", "-V", "--all", "--help", "--version"], ..NONE };
 
 #[rustfmt::skip]
 fn takes_wildcards(program: &str) -> bool {
@@ -66,9 +74,16 @@ fn may_expand(word: &str) -> bool {
 fn selects_daemon(word: &str) -> bool {
     let is_cluster = word.starts_with('-') && !word.starts_with("--");
     (is_cluster && word.contains(['H', 'c', 'r']))
-        || ["--host", "--context", "--config", "--url", "--connection", "--tls"]
-            .iter()
-            .any(|it| word.starts_with(it))
+        || ["--host", "--context", "--config", "--url", "--connection"].iter().any(|it| word.starts_with(it))
+}
+
+fn is_plain_test(arguments: &[Argument]) -> bool {
+    let is_operator =
+        |it: &Argument| !matches!(&*it.text, "-v" | "-R" | "-a" | "-o") && !it.text.starts_with("--");
+    let (first, last) = (arguments.first(), arguments.last());
+    arguments.iter().all(|it| is_operator(it) && !it.text.contains('['))
+        && !last.is_some_and(Argument::is_option)
+        && first.is_none_or(|first| !first.is_option() || arguments.len() == 2)
 }
 
 fn is_plain_printf(arguments: &[Argument]) -> bool {
@@ -82,6 +97,7 @@ fn is_plain_printf(arguments: &[Argument]) -> bool {
         text.split('%').skip(1).filter_map(|rest| rest.chars().find(|c| !"-+ #0123456789.".contains(*c)));
     let all_numbers = || values.iter().all(|value| value.text.parse::<f64>().is_ok());
     !text.contains('$')
+        && !text.contains("\\u")
         && conversions.all(|conversion| match conversion {
             'n' => false,
             's' | 'b' | 'q' | 'c' => true,

@@ -66,13 +66,15 @@ impl Options {
 
 /// A format must not be one that the configuration names, nor check a signature.
 fn is_safe_for_git(option: &str, value: &str) -> bool {
+    if matches!(option, "--format" | "--sort") && value.contains("signature") {
+        return false;
+    }
     if !matches!(option, "--format" | "--pretty") {
         return true;
     }
-    let is_built_in = matches!(
-        value,
-        "" | "oneline" | "short" | "medium" | "full" | "fuller" | "reference" | "email" | "raw"
-    );
+    let is_built_in =
+        matches!(value, "" | "oneline" | "short" | "medium" | "full" | "fuller" | "email" | "raw");
     let is_spelled_out = value.contains('%') || value.starts_with("format:") || value.starts_with("tformat:");
-    (is_built_in || is_spelled_out) && !value.contains("%G") && !value.contains("signature")
+    (is_built_in || is_spelled_out)
+        && !value.split('%').skip(1).any(|rest| rest.trim_start_matches(['+', '-', ' ']).starts_with('G'))
 }

@@ -18,14 +18,23 @@ pub fn is_read_only(program: &str, arguments: &[Argument]) -> bool {
     match program {
         "grep" | "rg" => !any(|word| word.contains('\n')),
         "date" => operands.iter().all(|operand| operand.starts_with('+')),
-        "hostname" | "ss" => operands.is_empty(),
+
+        "hostname" => operands.is_empty(),
+        "ss" => !operands.iter().any(|operand| operand.contains(['.', '/'])),
         "lsof" => !any(|word| word.starts_with("+m") || word.contains('@')),
         "man" | "help" => !any(|word| word.contains('/')),
         // BSD's `e` shows each process's environment.
-        "ps" => operands.iter().all(|operand| {
-            !operand.contains('e') && (operand.starts_with(char::is_alphabetic) || !any(|word| word == "-e"))
+        "ps" => {
+            let is_bsd = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+            let all_processes =
+                |word: &str| word.starts_with("-e") && !matches!(word, "-e" | "-ef" | "-eF" | "-efH");
+            !(rest.iter().any(|it| is_bsd(&it.text) && it.text.contains('e'))
+                || any(all_processes)
+                || (any(|word| word.starts_with("-e")) && !operands.is_empty()))
+        }
+        "tput" => !any(|word| {
+            matches!(word, "clear" | "init" | "reset" | "rs1" | "rs2" | "rs3" | "smcup" | "rmcup")
         }),
-        "tput" => !any(|word| matches!(word, "clear" | "init" | "reset")),
         "xargs" => {
             operands.first().is_none_or(|&inner| {
                 matches!(inner, "echo" | "egrep" | "fgrep" | "grep" | "head" | "printf" | "tail" | "wc")
