@@ -1,6 +1,7 @@
 //! What a decision leaves out for speed: the rules that lost, and the rule that would end each prompt.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use sayso_policy::{Access, Pattern, Policy, Rule, Scope, Verdict, host_of, tools};
@@ -19,13 +20,15 @@ pub fn explain<'a>(session: &Session<'a>, call: &'a Call) -> Decision<'a> {
     let spellings: HashMap<String, String> = spellings.into_iter().collect();
     let is_open =
         decision.verdict != Verdict::Allow && decision.rule().is_none_or(|it| it.verdict != Verdict::Deny);
+    let prompts = decision.steps.iter().filter(|step| step.verdict == Verdict::Ask);
+    let prompts: HashSet<_> = prompts.map(|step| step.part.clone()).collect();
     let mut remedies = if is_open { MAX_REMEDIES } else { 0 };
     for step in &mut decision.steps {
         let spelling = spellings.get(&*step.part).map_or(&*step.part, String::as_str).to_owned();
         step.lost = judge.lost(call, step, &spelling);
         if step.verdict == Verdict::Ask && remedies > 0 {
             remedies -= 1;
-            step.remedy = Some(judge.remedy(call, step, &spelling));
+            step.remedy = Some(judge.remedy(call, step, &spelling, &prompts));
         }
     }
     decision
@@ -50,7 +53,7 @@ impl<'a> Judge<'a, '_> {
         lost
     }
 
-    fn remedy(&self, call: &Call, step: &Step, spelling: &str) -> Remedy {
+    fn remedy(&self, call: &Call, step: &Step, spelling: &str, prompts: &HashSet<Cow<str>>) -> Remedy {
         let obstacle = match step.reason {
             Reason::Rule => Some("an ask rule beats every allow rule: remove or narrow it"),
             Reason::Critical => Some("no rule or mode allows the removal of a critical path"),
@@ -68,7 +71,7 @@ impl<'a> Judge<'a, '_> {
             return Remedy::None(why);
         }
         let mut candidates = self.candidates(call, step, spelling).into_iter();
-        match candidates.find(|rules| self.ends_prompt(call, step, rules)) {
+        match candidates.find(|rules| self.ends_prompt(call, step, rules, prompts)) {
             Some(rules) => Remedy::Allow(rules),
             None => Remedy::None("only a rule for the whole tool would: write the call in another way"),
         }
@@ -121,11 +124,14 @@ impl<'a> Judge<'a, '_> {
         Pattern::spell(access.tool(), &pattern)
     }
 
-    fn ends_prompt(&self, call: &Call, step: &Step, rules: &[String]) -> bool {
+    /// `prompts` are the parts that ask without the rules: no other may start to.
+    fn ends_prompt(&self, call: &Call, step: &Step, rules: &[String], prompts: &HashSet<Cow<str>>) -> bool {
         let trial = Policy::from_rules(self.session.places, rules.iter().map(|rule| (Verdict::Allow, rule)));
         let judge = Judge { session: self.session, rules: self.rules, trial: Some(trial.in_force()) };
         let decision = judge.decide(call, false);
-        let remains = |other: &Step| other.verdict == Verdict::Ask && other.part == step.part;
+        let remains = |other: &Step| {
+            other.verdict == Verdict::Ask && (other.part == step.part || !prompts.contains(&*other.part))
+        };
         decision.verdict == Verdict::Allow || !decision.steps.iter().any(remains)
     }
 }

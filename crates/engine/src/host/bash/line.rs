@@ -1,10 +1,8 @@
 //! A line as the host reads it: a flat list of simple commands, and the first thing that it can't follow.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sayso_shell::{Assignment, Command, CommandKind, Connector, Descriptor, Redirect, RedirectKind};
-use sayso_shell::{Pipeline, Script, Text, Word};
+use sayso_shell::{Assignment, Command, CommandKind, Connector, Pipeline, Script, Text, Word};
 
 use super::words::{Argument, Place, Value};
 use super::{text, variables};
@@ -287,54 +285,10 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn redirect(&mut self, redirect: &Redirect<'a>, simple: &mut Simple<'a>) {
-        use RedirectKind::*;
-        if matches!(redirect.descriptor, Some(Descriptor::Variable(_))) || redirect.kind == ReadWrite {
-            self.give_up("an unusual redirect");
-        }
-        if let HereDocument { quoted } = redirect.kind {
-            if !quoted {
-                self.give_up("a here-document with an unquoted end marker");
-            } else if !self
-                .text_after(&redirect.text)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('\n'))
-            {
-                self.give_up("text after the start of a here-document");
-            }
-            return redirect.here_document().into_iter().for_each(|body| self.visit(body));
-        }
-        let target = self
-            .word(&redirect.target, if redirect.kind == HereString { Place::Test } else { Place::Target });
-        let is_descriptor = target.text.bytes().all(|byte| byte.is_ascii_digit());
-        match redirect.kind {
-            DuplicateInput | DuplicateOutput if target.text == "-" => self.give_up("a closed descriptor"),
-            DuplicateOutput if is_descriptor => {}
-            HereString | DuplicateInput => {}
-            Read => simple.reads.push(target),
-            _ => simple.writes.push(target),
-        }
-    }
-
     /// The source after `part` and the blanks that follow it.
-    fn text_after(&self, part: &str) -> Option<&'a str> {
+    pub fn text_after(&self, part: &str) -> Option<&'a str> {
         let start = text::offset_in(self.source, part)?;
         Some(self.source[start + part.len()..].trim_start_matches([' ', '\t']))
-    }
-
-    fn without_redirects(&mut self, command: &Command<'a>) -> Text<'a> {
-        let mut text: &str = &command.text;
-        for redirect in command.redirects.iter().rev() {
-            match text.strip_suffix(&*redirect.text) {
-                _ if redirect.kind == RedirectKind::HereString => break,
-                Some(rest) => text = rest.trim_end().trim_end_matches("\\").trim_end(),
-                None if text.starts_with(&*redirect.text) => break,
-                None => self.object("words after a redirect"),
-            }
-        }
-        match &command.text {
-            Cow::Borrowed(whole) => whole[..text.len()].into(),
-            Cow::Owned(_) => text.to_owned().into(),
-        }
     }
 
     fn arguments(&mut self, words: &[Word<'a>]) -> Vec<Argument<'a>> {

@@ -11,6 +11,7 @@ mod line;
 mod matching;
 mod operands;
 mod read_only;
+mod redirects;
 mod removal;
 mod sed;
 mod text;
