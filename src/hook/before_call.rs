@@ -1,7 +1,9 @@
 //! The answer to `PreToolUse`.
 
+use std::sync::LazyLock;
+
 use sayso_engine::guard::{self, Config};
-use sayso_engine::{RealDisk, Session};
+use sayso_engine::{CachedDisk, Session};
 use sayso_policy::{Policy, Verdict};
 
 use super::{Args, Event, host_flags, log, message};
@@ -21,7 +23,9 @@ pub fn load(event: &Event) -> anyhow::Result<(Policy, Result<Config, guard::Conf
 }
 
 pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Session<'a> {
-    let session = Session::new(policy, &RealDisk).in_mode(event.mode()).with_guard(config);
+    // The process judges one call, so nothing is looked up twice.
+    static DISK: LazyLock<CachedDisk> = LazyLock::new(CachedDisk::default);
+    let session = Session::new(policy, &*DISK).in_mode(event.mode()).with_guard(config);
     match &event.cwd {
         Some(folder) => session.in_folder(folder),
         None => session,

@@ -10,14 +10,16 @@ mod start_up;
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use sayso_engine::Call;
 use sayso_policy::{Mode, Places, Verdict};
 use serde_json::{Map, Value, json};
+use signal_hook::consts::SIGABRT;
+use signal_hook::flag::register_conditional_shutdown;
 
 use crate::commands::Outcome;
 
@@ -76,7 +78,10 @@ pub fn run(args: Args) -> Outcome {
         std::thread::sleep(DEADLINE);
         give_up(observes, "its input or the disk took too long")
     });
-    let outcome = watchdog.map_err(anyhow::Error::from).and_then(|_| answer(&args));
+    // Running out of stack or memory aborts, which the host would take for consent. Status 2 blocks.
+    let on_abort =
+        register_conditional_shutdown(SIGABRT, if observes { 0 } else { 2 }, Arc::new(true.into()));
+    let outcome = watchdog.and(on_abort).map_err(anyhow::Error::from).and_then(|_| answer(&args));
     outcome.unwrap_or_else(|error| give_up(observes, &format!("{error:#}")))
 }
 

@@ -54,6 +54,19 @@ fn a_projects_allow_rules_wait_for_trust() {
     assert_eq!(answer(&scratch, "(ship)").0, "");
 }
 
+#[test]
+fn trust_that_is_taken_back_counts_in_a_large_state_file_too() {
+    let scratch = project(json!({"permissions": {"allow": ["Bash(deploy *)"]}}));
+    for (is_trusted, wanted) in [(true, "allow"), (false, "")] {
+        let projects = json!({scratch.project.to_str().unwrap(): {"hasTrustDialogAccepted": is_trusted}});
+        scratch.write(
+            "../.claude.json",
+            json!({"history": "x".repeat(1 << 20), "projects": projects}).to_string(),
+        );
+        assert_eq!([answer(&scratch, "(deploy)").0, answer(&scratch, "(deploy)").0], [wanted; 2]);
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_hosts_flags_decide_which_rules_count() {

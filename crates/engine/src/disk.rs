@@ -88,6 +88,10 @@ impl<D> CachedDisk<D> {
 }
 
 impl<D: Disk> Disk for CachedDisk<D> {
+    fn can_list(&self, path: &Path) -> bool {
+        self.disk.can_list(path)
+    }
+
     fn kind(&self, path: &Path) -> Option<FileKind> {
         if let Some(&kind) = self.kinds.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()) {
             return kind;

@@ -1,13 +1,15 @@
 //! Workspace trust: whether the host honours what a repository grants itself.
 
-use std::fmt;
 use std::path::Path;
+use std::{fmt, fs};
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use crate::{Places, read_bytes};
+use crate::{Places, read_bytes, read_text};
 
 const STATE_LIMIT: u64 = 256 << 20;
+const SMALL_STATE: u64 = 128 << 10;
+const REMEMBERED_WORKSPACES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
@@ -19,6 +21,33 @@ pub enum Trust {
 
 /// Whether the user has accepted the trust dialog for this very workspace. A parent's does not count.
 pub fn is_recorded_as_trusted(places: &Places) -> bool {
+    let stamp =
+        fs::metadata(&places.claude_json).ok().filter(|file| file.len() > SMALL_STATE).and_then(|file| {
+            Some(format!(
+                "{} {:?} {:?}\n",
+                file.len(),
+                file.modified().ok()?,
+                (&places.claude_json, places.workspace())
+            ))
+        });
+    let Some(stamp) = stamp else { return read_trust(places) };
+    // Reading megabytes would take longer than all else that the hook does, so a yes is remembered
+    // for as long as the file stays as it is.
+    let memo = places.state_dir.join("trusted");
+    let known = read_text(&memo, SMALL_STATE).unwrap_or_default();
+    if known.split_inclusive('\n').any(|line| line == stamp) {
+        return true;
+    }
+    let is_trusted = read_trust(places);
+    if is_trusted {
+        let recent: String = known.split_inclusive('\n').take(REMEMBERED_WORKSPACES).collect();
+        // A memo that is lost or torn matches no stamp, and only costs another reading.
+        let _ = fs::create_dir_all(&places.state_dir).and_then(|()| fs::write(memo, stamp + &recent));
+    }
+    is_trusted
+}
+
+fn read_trust(places: &Places) -> bool {
     let Ok(bytes) = read_bytes(&places.claude_json, STATE_LIMIT) else { return false };
     let workspace = places.workspace().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let mut reader =

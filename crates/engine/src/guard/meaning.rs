@@ -110,7 +110,13 @@ impl Meaning {
         if !stars_match(&wanted.program.to_lowercase(), &given.program.to_lowercase()) {
             return Fit::No;
         }
-        let mut fit = self.subcommand_fit(run);
+        // `pnpm ship` is `pnpm run ship`.
+        let task = |invocation: &'_ Invocation| {
+            invocation.effects.iter().find(|effect| matches!(effect, Effect::Task { .. })).cloned()
+        };
+        let is_same_task =
+            wanted.operands.len() <= 1 && task(wanted).is_some_and(|task| given.effects.contains(&task));
+        let mut fit = if is_same_task { Fit::Surely } else { self.subcommand_fit(run) };
         for option in &wanted.options {
             fit = fit.min(self.option_fit(option, run));
         }
@@ -127,6 +133,7 @@ impl Meaning {
                     .take_while(|(_, run)| run.parent >= Some(index));
                 later.map(|(child, _)| inner.fit(session, analysis, child)).max().unwrap_or(Fit::No)
             }
+            None if is_same_task => Fit::Surely,
             None => self.operand_fit(session, run),
         });
         // Scripts are full of unknown words, and only what they spell out counts.

@@ -64,7 +64,9 @@ pub fn find(stops: &mut Stops) {
 }
 
 pub fn describe(analysis: &super::Analysis, touch: &Touch) -> String {
-    touch.run.map_or_else(|| "a redirect".into(), |run| analysis.runs[run].text())
+    touch
+        .run
+        .map_or_else(|| touch.part.as_deref().unwrap_or_default().into(), |run| analysis.runs[run].text())
 }
 
 /// Whether the touch may be the kind of use that rules of `access` are about.

@@ -340,6 +340,7 @@ impl<'a> Paths<'_, 'a> {
             return Ok(None);
         }
         self.rule(Access::Read, path)
+            .filter(|_| !self.session.policy.blocks_reads_outside())
             .map(Some)
             .ok_or_else(|| format!("{} is outside the working directories", shown()))
     }

@@ -20,6 +20,7 @@ impl Interpreter<'_> {
         let (taint, program) = (words.taint.clone(), words.items[0].clone());
         let script = program.literal().filter(|name| name.contains('/')).map(|_| words.items[1..].to_vec());
         let takes_input = words.items.iter().any(names_input)
+            || invocation.runs_more()
             || !invocation
                 .effects
                 .iter()
@@ -67,6 +68,8 @@ impl Interpreter<'_> {
         let mut inner_outputs = Vec::new();
         for effect in &invocation.effects {
             match effect {
+                Effect::Path { walk: Some(walk), .. }
+                    if walk.unless_piped && self.input.value.as_literal() != Some("") => {}
                 Effect::Path { arg, access, walk } => {
                     self.touch(arg, *access, walk.as_ref(), Certainty::Sure, Some(index));
                     if *access == Access::Read && !self.written.is_empty() {
@@ -157,7 +160,9 @@ impl Interpreter<'_> {
             for (name, value) in &run.environment {
                 this.store(name, Variable { value: value.clone().into(), elements: None, exported: true });
             }
-            this.under(context, |this| this.either(lists, follow).output)
+            // `xargs` keeps its input to itself.
+            let input = if run.feed == Some(Feed::Stdin) { Stream::default() } else { this.input.clone() };
+            this.with_input(input, |this| this.under(context, |this| this.either(lists, follow).output))
         })
     }
 

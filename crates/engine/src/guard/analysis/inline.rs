@@ -48,7 +48,9 @@ fn scan(code: &str) -> (Vec<Group<'_>>, Vec<&str>) {
                 length = taken;
                 // Perl and Ruby need no parentheses, and JavaScript has tagged templates.
                 match open.last_mut() {
-                    Some(group) if !is_listed(last_name) && first != '`' => group.strings.push(text),
+                    Some(group) if !is_listed(last_name) && (first != '`' || !group.purpose.is_empty()) => {
+                        group.strings.push(text)
+                    }
                     _ => closed.push(Group {
                         callee: if is_listed(last_name) { last_name } else { "`" },
                         purpose: last_name,

@@ -87,6 +87,8 @@ pub struct Touch {
     pub certainty: Certainty,
     /// The index of the run, or `None` for a redirect.
     pub run: Option<usize>,
+    /// The command as typed, where there is no run.
+    pub part: Option<Arc<str>>,
     pub site: Site,
 }
 

@@ -14,6 +14,8 @@ use crate::paths;
 
 /// Process substitutions get names under this one, which no real descriptor has.
 pub const PIPES: &str = "/dev/fd/pipe-";
+/// Each redirect keeps the start of its command, so the length is bounded.
+const MAX_PART: usize = 256;
 const INPUTS: [&str; 4] = ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 const OUTPUTS: [&str; 5] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"];
 const SOURCES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
@@ -228,7 +230,9 @@ impl<'a> Interpreter<'a> {
             if is_exact || certainty == Certainty::Guessed { certainty } else { Certainty::Possible };
         let walk = walk.cloned().map(Arc::new);
         self.spend(targets.len() / 64);
-        let touch = |target| Touch { target, access, walk: walk.clone(), certainty, run, site };
+        let part = run.is_none().then(|| Arc::from(&self.part[..self.part.floor_char_boundary(MAX_PART)]));
+        let touch =
+            |target| Touch { target, access, walk: walk.clone(), certainty, run, part: part.clone(), site };
         self.found.accesses.extend(targets.into_iter().map(touch));
     }
 }

@@ -45,13 +45,12 @@ impl<'a> Interpreter<'a> {
             self.store(&assignment.name, variable);
         }
         let mut done = self.either(lists, |this, list| this.dispatch(list, &environment, true));
-        if !hidden.is_empty() {
-            done.failed.take().iter().for_each(|failed| self.join(failed));
-            let variables = std::rc::Rc::make_mut(&mut self.state.variables);
-            for (name, earlier) in hidden.into_iter().rev() {
+        for (name, earlier) in hidden.iter().rev() {
+            for state in done.failed.iter_mut().chain([&mut self.state]) {
+                let variables = std::rc::Rc::make_mut(&mut state.variables);
                 match earlier {
-                    Some(variable) => variables.insert(name.into(), variable),
-                    None => variables.remove(name),
+                    Some(variable) => variables.insert((*name).into(), variable.clone()),
+                    None => variables.remove(*name),
                 };
             }
         }
