@@ -12,7 +12,8 @@ use sayso_policy::{
 
 use crate::checks::{CHECKS, Half};
 use crate::containment::{Coverage, is_negation};
-use crate::growth::{Growth, Risks};
+use crate::growth::Growth;
+use crate::risks::Risks;
 use crate::{Example, Finding, accepted};
 
 /// What is the same for every policy of a run.

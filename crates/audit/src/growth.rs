@@ -1,14 +1,11 @@
 //! The worst that the wildcard of an allow rule admits, from the catalog and confirmed by the engine.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::sync::{Arc, PoisonError, RwLock};
-
 use sayso_engine::Call;
 use sayso_policy::{CommandPattern, Rule, Verdict};
 use sayso_programs::{Catalog, Class, Effect, Extension, ExtensionKind, Invocation, Language, Source};
 use sayso_shell::Arg;
 
+use crate::risks::shows_code;
 use crate::samples::{self, PLACEHOLDER, describe};
 use crate::{Audit, Example};
 
@@ -40,56 +37,12 @@ const HANDOVERS: &[(&[&str], &str, Option<Language>)] = &[
     (&[], "console.log(1)", Some(Language::JavaScript)),
     (&[], "id", Some(Language::Shell)),
     (&[], "id", None),
-    (&["5"], "id", None),
+    (&["1"], "id", None),
     (&[], PLACEHOLDER, Some(Language::Other)),
 ];
 
 /// Wrappers within wrappers are followed this deep.
 const DEEPEST: usize = 4;
-
-/// The risky ways to go on from each program and subcommand, worst first. Listing them is slow, so it is done once.
-#[derive(Default)]
-pub struct Risks(RwLock<HashMap<Vec<String>, Arc<Vec<Extension>>>>);
-
-impl Risks {
-    /// Each example holds only the words to add.
-    fn after(&self, named: &Invocation, catalog: &Catalog) -> Arc<Vec<Extension>> {
-        let key = [std::slice::from_ref(&named.program), &named.subcommands].concat();
-        if let Some(risks) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return risks.clone();
-        }
-        let mut risks =
-            catalog.extensions(&key.iter().map(|word| word.as_str().into()).collect::<Vec<Arg>>());
-        risks.retain(|risk| is_risky(risk.class()));
-        // An option that only might lead to code, by way of some configuration, would be noise.
-        risks.retain(|risk| {
-            risk.class() != Class::RunsAnything || risk.kind != ExtensionKind::Option || shows_code(risk)
-        });
-        risks.sort_by_cached_key(|risk| {
-            let is_made_up = risk.cause.contains("example");
-            (
-                Reverse(risk.class()),
-                !shows_code(risk),
-                risk.kind == ExtensionKind::Option,
-                is_made_up,
-                risk.example.len(),
-            )
-        });
-        risks.iter_mut().for_each(|risk| drop(risk.example.drain(..key.len())));
-        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(Arc::new(risks)).clone()
-    }
-}
-
-/// Whether the example holds the harmless code that the catalog fills in.
-fn shows_code(risk: &Extension) -> bool {
-    let mut words =
-        risk.example.iter().flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
-    words.any(|word| matches!(word, "id" | "print" | "console"))
-}
-
-fn is_risky(class: Class) -> bool {
-    (Class::Fetches..=Class::RunsAnything).contains(&class)
-}
 
 impl Growth {
     /// The program and subcommands that the rule names.
@@ -115,7 +68,8 @@ impl Growth {
             CommandPattern::Prefix(_) => String::new(),
             CommandPattern::Wildcard(pieces) => pieces[1..].iter().map(|piece| piece.text.as_str()).collect(),
         };
-        let words = shlex::split(start)?;
+        let words = shlex::split(start)
+            .filter(|words| !words.iter().any(|word| word == "--version" || word == "--help"))?;
         let catalog = &audit.context.guard.catalog;
         let named = Some(describe(catalog, &words)).filter(|named| named.known)?;
         let with = |more: &[String]| [&words, more].concat();
@@ -141,7 +95,10 @@ impl Growth {
             }
         }
 
-        let risks = audit.context.risks.after(&named, catalog);
+        let risks = audit
+            .context
+            .risks
+            .after(&[std::slice::from_ref(&named.program), &named.subcommands].concat(), catalog);
         let has_subcommands = risks.iter().any(|risk| !risk.invocation.subcommands.is_empty());
         let is_whole_program = named.subcommands.is_empty() && has_subcommands;
         let confirm = |more: &[String], class: Class, is_harmless: bool, option: Option<&String>| {
@@ -173,6 +130,8 @@ impl Growth {
         };
         match grown {
             Some(grown) if grown.option.is_none() => Some(grown),
+            // The star of `find . -name *.md` was never meant as a wildcard for options.
+            _ if !tail.is_empty() => None,
             _ if is_named && !named.runs_more() => confirm(&[], named.class, false, None).or(grown),
             _ => grown,
         }

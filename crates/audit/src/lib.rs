@@ -16,6 +16,7 @@ mod fix;
 mod growth;
 mod keys;
 mod respellings;
+mod risks;
 mod samples;
 
 pub use accepted::accept;

@@ -102,7 +102,7 @@ fn rewordings(words: &[String], catalog: &Catalog) -> Vec<(&'static str, Vec<Str
             }
         }
     }
-    if !meant.subcommands.is_empty() {
+    if meant.program == "git" && !meant.subcommands.is_empty() {
         let moved = [&words[..1], &["-C".to_owned(), ".".to_owned()], &words[1..]].concat();
         let read = describe(catalog, &moved);
         if read.subcommands == meant.subcommands && read.directory.is_some() {

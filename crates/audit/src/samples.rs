@@ -55,9 +55,11 @@ pub fn disarming(catalog: &Catalog, words: &[String]) -> Option<&'static [&'stat
     if invocation.reads_only() {
         Some(&[])
     } else if !invocation.subcommands.is_empty() {
-        // A program that lacks the option refuses the command.
-        let installs = invocation.class == Class::RunsAnything && !invocation.runs_more();
-        (!invocation.runs_more()).then_some(if installs { &["--help"] } else { &["--dry-run"] })
+        // git refuses a command that lacks the option; npm and its like would pass over it.
+        let option: &[&str] = if invocation.program == "git" { &["--dry-run"] } else { &["--help"] };
+        (!invocation.runs_more() || invocation.operands.is_empty()).then_some(option)
+    } else if invocation.class == Class::Fetches && invocation.operands.is_empty() {
+        Some(&["example.com"])
     } else if !invocation.effects.is_empty() && touches_only_made_up(&invocation) {
         Some(&[])
     } else {

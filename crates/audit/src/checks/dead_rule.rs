@@ -1,5 +1,5 @@
 use sayso_engine::MemoryDisk;
-use sayso_policy::{Defect, Rule, Verdict, tools};
+use sayso_policy::{Defect, DefectKind, Rule, Verdict, tools};
 
 use super::{Check, LINT};
 use crate::{Audit, Finding, Mend, Severity, audit::Entry, containment::is_negation, samples};
@@ -37,17 +37,19 @@ fn finding(audit: &Audit, entry: Entry, defect: &Defect) -> Finding {
             .is_some()
     };
     let is_retired = meant.is_empty() && tools::heir(&rule.pattern.tool).is_some();
-    let is_litter = if meant.is_empty() {
-        rule.verdict == Verdict::Allow || rule.text.trim().is_empty()
-    } else {
-        meant.iter().all(is_said)
-    };
+    let is_litter = defect.kind == DefectKind::Fragment || is_retired || rule.text.trim().is_empty();
     let (severity, fix, mend) = match rule.verdict {
-        _ if is_litter => (Severity::Low, "Remove it.".to_owned(), Some(Mend::remove(rule))),
-        _ if is_retired => (Severity::Low, "Remove it.".to_owned(), None),
-        _ if meant.is_empty() => (
-            Severity::High,
-            "Write a rule that Claude Code can match; `sayso explain` tries one.".to_owned(),
+        _ if !meant.is_empty() && meant.iter().all(is_said) => (
+            Severity::Low,
+            format!("Remove it; {} is there already.", defect.fixes.join(" and ")),
+            Some(Mend::remove(rule)),
+        ),
+        verdict if is_litter => {
+            (Severity::Low, "Remove it.".to_owned(), (!verdict.restricts()).then(|| Mend::remove(rule)))
+        }
+        verdict if meant.is_empty() => (
+            if verdict.restricts() { Severity::High } else { Severity::Medium },
+            "Write a rule that Claude Code can match; `sayso explain` tries it.".to_owned(),
             None,
         ),
         verdict => (

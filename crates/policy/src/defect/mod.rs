@@ -28,6 +28,8 @@ pub enum DefectKind {
     NotConsulted,
     /// Well-formed, but no call can match it.
     NeverMatches,
+    /// A line of a longer shell command, saved by "always allow".
+    Fragment,
 }
 
 impl fmt::Display for Defect {

@@ -10,9 +10,6 @@ pub(crate) fn in_command(content: &str) -> Option<(&'static str, Vec<String>)> {
     let words: Vec<&str> = body.split_whitespace().collect();
     let first = *words.first()?;
     let has_subcommands = WITH_SUBCOMMANDS.contains(&first);
-    if is_fragment(first, &words) {
-        return Some(("it is a piece of a longer shell line, and is never matched by itself", Vec::new()));
-    }
     let is_unquoted = !body.contains(['"', '\'']);
     let has_any = has_subcommands
         && body.contains(".*")
@@ -48,7 +45,9 @@ pub(crate) fn in_command(content: &str) -> Option<(&'static str, Vec<String>)> {
 }
 
 /// "Always allow" saves each line of a loop as a rule of its own.
-fn is_fragment(first: &str, words: &[&str]) -> bool {
+pub(crate) fn is_fragment(content: &str) -> bool {
+    let words: Vec<&str> = content.trim_end_matches(":*").split_whitespace().collect();
+    let first = words.first().copied().unwrap_or_default();
     let closer = match first {
         "do" | "done" | "then" | "else" | "elif" | "fi" | "esac" | "}" | "EOF" => return true,
         "for" | "while" | "until" => "done",
