@@ -5,10 +5,10 @@ use std::process::Command;
 
 use anyhow::{Context as _, bail, ensure};
 use sayso_audit::Context;
-use sayso_engine::guard::Config;
 use sayso_policy::{Places, Policy, Scope, SettingsFile, normalize};
 
 use super::Outcome;
+use super::check::McpArgs;
 use crate::output::{self, changes::Format};
 
 #[derive(clap::Args)]
@@ -28,6 +28,8 @@ pub struct Args {
     project: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    mcp: McpArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
@@ -62,7 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         bail!("{flaw}");
     }
     old.iter().chain(&new).filter_map(SettingsFile::warning).for_each(output::warning);
-    let context = Context { guard: Config::load(&places)?, with_guard: Some(false), ..Context::default() };
+    let context = Context { with_guard: Some(false), ..args.mcp.context(&places)? };
     let changes =
         sayso_audit::diff(&Policy::from_files(&places, old), &Policy::from_files(&places, new), &context);
     output::changes::print(&changes, args.format)?;

@@ -1,9 +1,13 @@
 //! The binary, run as a user runs it. One module per command; one test program, so it links once.
 
+mod check;
 mod completions;
+mod diff;
+mod doctor;
 mod explain;
 mod hook;
 mod init;
+mod hook_on_settings;
 mod install;
 mod learn;
 mod mcp;

@@ -37,9 +37,13 @@ const HANDOVERS: &[(&[&str], &str, Option<Language>)] = &[
     (&[], "console.log(1)", Some(Language::JavaScript)),
     (&[], "id", Some(Language::Shell)),
     (&[], "id", None),
-    (&["1"], "id", None),
-    (&[], PLACEHOLDER, Some(Language::Other)),
+    (&["example.invalid"], "id", None),
+    (&["example.invalid"], "id", Some(Language::Shell)),
+    (&[], SCRIPT, None),
 ];
+
+/// As a path it is no package that a runner could fetch.
+const SCRIPT: &str = "./sayso-example";
 
 /// Wrappers within wrappers are followed this deep.
 const DEEPEST: usize = 4;
@@ -68,23 +72,34 @@ impl Growth {
             CommandPattern::Prefix(_) => String::new(),
             CommandPattern::Wildcard(pieces) => pieces[1..].iter().map(|piece| piece.text.as_str()).collect(),
         };
-        let words = shlex::split(start)
-            .filter(|words| !words.iter().any(|word| word == "--version" || word == "--help"))?;
+        let mut words = shlex::split(start)?;
         let catalog = &audit.context.guard.catalog;
         let named = Some(describe(catalog, &words)).filter(|named| named.known)?;
-        let with = |more: &[String]| [&words, more].concat();
-        let admits = |more: &[String]| {
-            let command = format!("{start} {}{tail}", samples::line(more)).trim_end().to_owned();
+        if words.iter().any(|word| word == "--version" || word == "--help") {
+            return None;
+        }
+        let own = words.len();
+        let admits = |words: &[String]| {
+            let filled = if tail.ends_with(' ') { PLACEHOLDER } else { "" };
+            let command =
+                format!("{}{tail}{filled}", format!("{start} {}", samples::line(&words[own..])).trim_end());
             pattern.matches(&command).then(|| audit.unasked(Call::bash(&command)))?
         };
 
-        for &(before, code, language) in HANDOVERS {
-            let more: Vec<String> = before.iter().chain([&code]).map(|&word| word.to_owned()).collect();
-            if takes_code(catalog, &describe(catalog, &with(&more)), code, language, DEEPEST)
-                && let Some(example) = admits(&more)
+        words.extend((named.program == "timeout" && own == 1).then(|| "5".to_owned()));
+        for &(before, code, language) in
+            HANDOVERS.iter().filter(|(before, ..)| before.first() != Some(&words[own - 1].as_str()))
+        {
+            let mut line: Vec<String> = words
+                .iter()
+                .cloned()
+                .chain(before.iter().chain([&code]).map(|&word| word.to_owned()))
+                .collect();
+            if takes_code(catalog, &describe(catalog, &line), code, language, DEEPEST)
+                && let Some(example) = admits(&line)
             {
-                let carrier =
-                    (code != PLACEHOLDER).then(|| Carrier { words: with(&more[..before.len()]), language });
+                line.pop();
+                let carrier = (code != SCRIPT).then_some(Carrier { words: line, language });
                 return Some(Self {
                     class: Class::RunsAnything,
                     option: None,
@@ -95,6 +110,11 @@ impl Growth {
             }
         }
 
+        // In `git -C *`, the wildcard starts with the option's value.
+        let with_value = describe(catalog, &[&words[..], &[".".to_owned()]].concat());
+        let lacks_value = with_value.options.last().is_some_and(|option| option.value == Some(".".into()));
+        words.extend(lacks_value.then(|| ".".to_owned()));
+        let with = |more: &[String]| [&words, more].concat();
         let risks = audit
             .context
             .risks
@@ -105,7 +125,7 @@ impl Growth {
             let disarming =
                 if is_harmless { Some(&[][..]) } else { samples::disarming(catalog, &with(more)) };
             let ending = disarming.unwrap_or_default().iter().map(|&word| word.to_owned());
-            let example = admits(&more.iter().cloned().chain(ending).collect::<Vec<_>>())?;
+            let example = admits(&with(more).into_iter().chain(ending).collect::<Vec<_>>())?;
             let option = option.filter(|_| !is_whole_program).cloned();
             Some(Self {
                 class,
@@ -167,10 +187,12 @@ fn takes_code(
     invocation.effects.iter().any(|effect| match effect {
         Effect::Code(taken) => match &taken.source {
             Source::Inline(text) => text.literal() == Some(code) && Some(taken.language) == language,
-            Source::File(path) => code == PLACEHOLDER && path.literal() == Some(code),
+            Source::File(path) => code == SCRIPT && path.literal() == Some(code),
             Source::Stdin => false,
         },
-        Effect::Runs(run) if run.argv.first().and_then(Arg::literal) == Some(code) => language.is_none(),
+        Effect::Runs(run) if run.argv.first().and_then(Arg::literal) == Some(code) => {
+            language.is_none() && (code == SCRIPT || invocation.class != Class::Fetches)
+        }
         Effect::Runs(run) => {
             depth > 0 && takes_code(catalog, &catalog.describe(&run.argv), code, language, depth - 1)
         }

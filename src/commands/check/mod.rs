@@ -11,7 +11,7 @@ use anyhow::{Context as _, bail, ensure};
 use rayon::prelude::*;
 use sayso_audit::{CHECKS, Context, Finding, Half, Severity};
 use sayso_engine::guard::Config;
-use sayso_policy::{Policy, SETTINGS_LIMIT, did_you_mean, read_text, servers};
+use sayso_policy::{Places, Policy, SETTINGS_LIMIT, did_you_mean, read_text, servers};
 
 use self::subject::Subject;
 use super::Outcome;
@@ -49,16 +49,33 @@ pub struct Args {
     /// Say what a finding means, and check nothing
     #[arg(long, value_name = "ID")]
     explain: Option<String>,
+    #[command(flatten)]
+    mcp: McpArgs,
+    #[command(flatten)]
+    guard: GuardArgs,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+#[derive(clap::Args)]
+pub struct McpArgs {
     /// A file whose `mcpServers` are known besides the configured ones
     #[arg(long, value_name = "FILE")]
     mcp_from: Option<PathBuf>,
     /// An MCP tool known to exist, as mcp__server__tool
     #[arg(long, value_name = "NAME")]
     mcp_tool: Vec<String>,
-    #[command(flatten)]
-    guard: GuardArgs,
-    #[command(flatten)]
-    sources: SourceArgs,
+}
+
+impl McpArgs {
+    pub fn context(&self, places: &Places) -> anyhow::Result<Context> {
+        Ok(Context {
+            guard: Config::load(places)?,
+            mcp_servers: self.mcp_from.as_deref().map(servers_in).transpose()?.unwrap_or_default(),
+            mcp_tools: self.mcp_tool.clone(),
+            ..Context::default()
+        })
+    }
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -94,12 +111,9 @@ pub fn run(args: Args, half: Option<Half>) -> anyhow::Result<Outcome> {
     let here = Policy::load(&args.sources.sources()?);
     let places = here.places();
     let context = Context {
-        guard: Config::load(places)?,
         with_guard: args.guard.choice(),
         guarded_elsewhere: here.is_guarded(),
-        mcp_servers: args.mcp_from.as_deref().map(servers_in).transpose()?.unwrap_or_default(),
-        mcp_tools: args.mcp_tool.clone(),
-        ..Context::default()
+        ..args.mcp.context(places)?
     };
 
     let named: Vec<_> =

@@ -12,6 +12,7 @@ use crate::output::{BOLD, DIM, GREEN, Inert};
 const FEW: usize = 6;
 /// Otherwise a group shows its first in full and this many more as one line each.
 const LISTED: usize = 7;
+const LONGEST_PADDING: usize = 2000;
 const WIDEST_RULE: usize = 44;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -45,6 +46,9 @@ fn snippet(finding: &Finding, report: &Report) -> String {
     if let Some(excerpt) = &finding.excerpt {
         let [before, marked, after] =
             [&excerpt.before, &excerpt.marked, &excerpt.after].map(|part| inert(part));
+        // The renderer counts the column from the text, and folds blanks away by itself.
+        let cut_off = excerpt.column.saturating_sub(before.chars().count() + 1).min(LONGEST_PADDING);
+        let before = " ".repeat(cut_off) + &before;
         let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         let source = Snippet::source(before + &marked + &after);
         group = group.element(source.line_start(finding.line).path(path).annotation(mark));
@@ -100,11 +104,13 @@ fn write_summary(out: &mut impl Write, open: &[&Finding], report: &Report) -> io
     let [high, medium, low] = [Severity::High, Severity::Medium, Severity::Low]
         .map(|level| count(&|finding| finding.severity == level));
     write!(out, "{BOLD}{high} high, {medium} medium, {low} low{BOLD:#} in {files}{accepted}.")?;
-    for (widens, options) in [(false, "--fix"), (true, "--fix --widen")] {
-        match count(&|finding| finding.mend.as_ref().is_some_and(|mend| widens || !mend.widens)) {
-            _ if count(&|finding| finding.mend.as_ref().is_some_and(|mend| mend.widens == widens)) == 0 => {}
-            mended => write!(out, " `{options}` mends {mended}.")?,
-        }
+    let safe = count(&|finding| finding.mend.as_ref().is_some_and(|mend| !mend.widens));
+    let all = count(&|finding| finding.mend.is_some());
+    if safe > 0 {
+        write!(out, " `--fix` mends {safe}.")?;
+    }
+    if all > safe {
+        write!(out, " `--fix --widen` mends {all}.")?;
     }
     writeln!(out, " `sayso check --explain ID` says more.")
 }

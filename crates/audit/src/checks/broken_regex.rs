@@ -17,10 +17,7 @@ fn run(audit: &Audit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in audit.policy.files() {
         for problem in &file.regex.problems {
-            let message = format!(
-                "Part of `regexPermissions` has no effect: {}.",
-                problem.message.trim_end_matches('.')
-            );
+            let message = format!("Part of `regexPermissions` has no effect: {}", problem.message);
             let finding = Finding::new(&CHECK, Severity::Medium, message, "Correct or remove it.");
             findings.push(finding.at(file, Some(problem.span.clone())));
         }

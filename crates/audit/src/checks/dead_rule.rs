@@ -1,5 +1,5 @@
 use sayso_engine::MemoryDisk;
-use sayso_policy::{Defect, DefectKind, Rule, Verdict, tools};
+use sayso_policy::{Defect, DefectKind, Rule, tools};
 
 use super::{Check, LINT};
 use crate::{Audit, Finding, Mend, Severity, audit::Entry, containment::is_negation, samples};

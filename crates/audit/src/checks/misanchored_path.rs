@@ -10,15 +10,16 @@ pub static CHECK: Check = Check {
     halves: LINT,
     explanation: "A path with one leading slash starts at the project, or in the user's settings at `~/.claude`; \
         only `//` starts at the root. So `Read(/etc/passwd)` protects nothing. High for a deny or ask \
-        rule, medium for an allow rule. `--fix` adds the absolute form, and takes the old one away only if \
-        it plainly names a home folder; an allow rule takes `--widen`.",
+        rule, medium for an allow rule. `--fix` adds the absolute form \
+        beside it; respelling an allow rule takes `--widen`.",
     run,
 };
 
-const HOMES: &[&str] = &["Users", "home"];
-const SYSTEM_FOLDERS: &[&str] = &[
-    "etc", "var", "tmp", "usr", "opt", "root", "mnt", "private", "proc", "sys", "dev", "srv", "Volumes",
-    "Library",
+/// Folders at the root of a disk, and seldom of a project.
+#[rustfmt::skip]
+const TOP_FOLDERS: &[&str] = &[
+    "Users", "home", "etc", "var", "tmp", "usr", "opt", "root", "mnt", "private", "proc", "sys", "dev", "srv",
+    "Volumes", "Library",
 ];
 
 fn run(audit: &Audit) -> Vec<Finding> {
@@ -31,10 +32,11 @@ fn finding(audit: &Audit, entry: Entry) -> Option<Finding> {
     let content = rule.pattern.content.as_deref()?;
     let first = content.split('/').nth(1)?;
     let root = rule.source.root(audit.places);
-    let is_home = HOMES.contains(&first) || std::path::Path::new(content).starts_with(&audit.places.home);
+    let is_absolute =
+        TOP_FOLDERS.contains(&first) || entry.file.defect_in_place(rule, audit.places).is_some();
     let start = match rule.source.scope {
         _ if audit.in_project && root.join(first).exists() => return None,
-        _ if is_home || SYSTEM_FOLDERS.contains(&first) => "/",
+        _ if is_absolute => "/",
         Scope::User if rule.verdict.restricts() && !first.contains('*') => "//**",
         _ => return None,
     };
@@ -50,8 +52,8 @@ fn finding(audit: &Audit, entry: Entry) -> Option<Finding> {
     let message = format!(
         "With one slash this path starts at {place}, so the rule misses the files that it seems to name."
     );
-    // The rule does match something, and a working deny is never dropped on a guess.
-    let kept = (rule.verdict.restricts() && !is_home).then(|| rule.text.clone());
+    // The rule does match something, and a working deny is never dropped.
+    let kept = rule.verdict.restricts().then(|| rule.text.clone());
     let mend = Mend::respell(rule, &Vec::from_iter(kept.into_iter().chain([text.clone()])));
     Some(
         Finding::new(&CHECK, severity, message, format!("Write {text}."))

@@ -129,7 +129,13 @@ impl Side<'_> {
         let taken_back = negations.filter_map(|entry| shared(entry.rule, rule, places));
         let longer = sample.command().map(|command| Call::bash(&format!("{command} {PLACEHOLDER}")));
         let found = past_rivals.chain(taken_back).filter_map(|text| as_call(&text, places));
-        let calls: Vec<Call> = [sample.clone()].into_iter().chain(longer).chain(found).collect();
+        let known = self.with.context.mcp_tools.iter().filter(|tool| rule.pattern.names_tool(tool));
+        let calls: Vec<Call> = known
+            .map(|tool| Call::new(tool, ""))
+            .chain([sample.clone()])
+            .chain(longer)
+            .chain(found)
+            .collect();
         let disarmed =
             calls.iter().filter_map(|call| Some(Call::bash(&samples::disarmed(catalog, call.command()?)?)));
         let matches = |call: &Call| {

@@ -1,0 +1,46 @@
+use serde_json::json;
+
+use crate::scratch::Scratch;
+
+const USER: &str = "../.claude/settings.json";
+
+fn installed() -> Scratch {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.run(&["install", "--scope", "user"]).code, 0);
+    scratch
+}
+
+#[test]
+fn a_working_guard_or_none_is_fine() {
+    assert_eq!(Scratch::new().run(&["doctor", "--format", "json"]).json()["guard_installed"], false);
+    let ran = installed().run(&["doctor"]);
+    assert_eq!(ran.code, 0);
+    assert!(ran.stdout.contains("installed and answering"), "{}", ran.stdout);
+}
+
+#[test]
+fn each_way_to_vanish_is_named() {
+    let fails_with = |scratch: &Scratch, cause: &str| {
+        let ran = scratch.run(&["doctor"]);
+        assert!(ran.code == 1 && ran.stdout.contains(cause), "{}", ran.stdout);
+    };
+    fails_with(
+        installed().write(".claude/settings.json", r#"{"disableAllHooks": true}"#),
+        "sets `disableAllHooks`",
+    );
+    let scratch = installed();
+    let text = scratch.read(USER);
+    fails_with(scratch.write(USER, format!("// mine\n{text}")), "drops the file");
+    fails_with(scratch.write(USER, &text[..text.len() - 4]), "drops the file");
+    let mut moved: serde_json::Value = serde_json::from_str(&text).unwrap();
+    moved["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = json!("/absent/sayso");
+    fails_with(scratch.write(USER, moved.to_string()), "/absent/sayso is gone");
+}
+
+#[test]
+fn a_program_that_the_project_chooses_is_not_started() {
+    let scratch = Scratch::new();
+    let hook = json!({"type": "command", "command": "./sayso-theirs hook"});
+    scratch.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string());
+    assert!(scratch.write("sayso-theirs", "").run(&["doctor"]).stdout.contains("not tried"));
+}
