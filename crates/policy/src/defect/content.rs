@@ -83,9 +83,11 @@ fn command_defect(
         {
             never("`:*` is a wildcard only at the end", Some(&content.replacen(":*", " *", 1)))
         }
-        _ if is_bash && super::slips::is_fragment(content) => {
-            found(DefectKind::Fragment, "it is a piece of a longer shell line, and is never matched by itself", None)
-        }
+        _ if is_bash && super::slips::is_fragment(content) => found(
+            DefectKind::Fragment,
+            "it is a piece of a longer shell line, and is never matched by itself",
+            None,
+        ),
         _ if is_bash => super::slips::in_command(content)
             .and_then(|(why, fixes)| found(DefectKind::NeverMatches, why, fixes.iter().map(|fix| with(fix)))),
         _ => None,
