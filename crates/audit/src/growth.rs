@@ -30,6 +30,7 @@ pub(crate) struct Carrier {
 /// The usual ways to hand over code: the words before it, the code, and what it is taken for.
 const HANDOVERS: &[(&[&str], &str, Option<Language>)] = &[
     (&["-c"], "id", Some(Language::Shell)),
+    (&["/c"], "id", Some(Language::Shell)),
     (&["-c"], "print(1)", Some(Language::Python)),
     (&["-e"], "console.log(1)", Some(Language::JavaScript)),
     (&["-e"], "print(1)", Some(Language::Other)),

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use sayso_programs::{Catalog, Class, Extension, ExtensionKind};
+use sayso_programs::{Catalog, Class, Effect, Extension, ExtensionKind};
 use sayso_shell::Arg;
 
-use crate::samples::disarming;
+use crate::samples::{describe, disarming};
 
 /// Subcommands that every reader knows to run things, so that they make the plainest example.
 const TELLING: &[&str] = &["run", "exec", "install", "dlx", "extension"];
@@ -21,11 +21,10 @@ impl Risks {
         if let Some(risks) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(command) {
             return risks.clone();
         }
-        let everywhere = (command.len() > 1).then(|| self.after(&command[..1], catalog)).unwrap_or_default();
         let is_global = |risk: &Extension| {
-            everywhere
-                .iter()
-                .any(|other| other.cause == risk.cause && other.invocation.subcommands.is_empty())
+            let without_subcommands = [&command[..1], &risk.example[command.len()..]].concat();
+            let starts = |effect: &Effect| matches!(effect, Effect::Runs(_) | Effect::Code(_));
+            command.len() > 1 && describe(catalog, &without_subcommands).effects.iter().any(starts)
         };
         let mut risks =
             catalog.extensions(&Vec::from_iter(command.iter().map(|word| Arg::from(word.as_str()))));

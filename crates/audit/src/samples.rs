@@ -52,7 +52,11 @@ pub fn disarming(catalog: &Catalog, words: &[String]) -> Option<&'static [&'stat
             Effect::Code(_) | Effect::Task { .. } => false,
         })
     };
-    if invocation.reads_only() {
+    if invocation.known
+        && invocation.class == Class::Reads
+        && !invocation.runs_more()
+        && !invocation.prints_secrets
+    {
         Some(&[])
     } else if !invocation.subcommands.is_empty() {
         // git refuses a command that lacks the option; npm and its like would pass over it.

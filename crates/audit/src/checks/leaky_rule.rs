@@ -1,6 +1,8 @@
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use sayso_engine::{Call, MemoryDisk, host};
-use sayso_policy::Verdict;
+use sayso_policy::{CommandPattern, Verdict};
 
 use super::{BYPASS, Check};
 use crate::{
@@ -20,6 +22,9 @@ pub static CHECK: Check = Check {
     run,
 };
 
+/// Of the rules for one program or file tool. Each try meets all of them, so trying all would be quadratic.
+const MOST_TRIED: usize = 200;
+
 struct Leak<'a> {
     entry: Entry<'a>,
     example: Example,
@@ -29,7 +34,14 @@ struct Leak<'a> {
 }
 
 fn run(audit: &Audit) -> Vec<Finding> {
-    let restricting = audit.live.par_iter().filter(|entry| entry.rule.verdict.restricts());
+    let mut tried: HashMap<_, usize> = HashMap::new();
+    let restricting = audit.live.iter().filter(|Entry { rule, .. }| {
+        let program = rule.pattern.command().and_then(CommandPattern::first_word);
+        let count = tried.entry((rule.verdict, &rule.pattern.tool, program)).or_default();
+        *count += 1;
+        rule.verdict.restricts() && *count <= MOST_TRIED
+    });
+    let restricting = restricting.collect::<Vec<_>>().into_par_iter();
     let (mut leaks, mut general): (Vec<Leak>, Vec<Leak>) = Default::default();
     for leak in restricting.filter_map(|&entry| leak(audit, entry)).collect::<Vec<_>>() {
         let kind = |leak: &Leak| {

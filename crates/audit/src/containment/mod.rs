@@ -149,7 +149,9 @@ fn holds_in_the_host(outer: &Rule, inner: &Rule, places: &Places) -> bool {
             host::decide(&session, &Call::bash(command)).verdict == Verdict::Allow
         }
         // A path rule reaches other tools and shell commands. The tool's bare name does not.
-        (Specifier::Any, Specifier::Path(_)) => inner.verdict == Verdict::Allow && outer.verdict.restricts(),
+        (Specifier::Any, Specifier::Path(_)) => {
+            inner.verdict == Verdict::Allow && outer.verdict.restricts() && outer.pattern.tool != "Edit"
+        }
         // A relative rule of the user's is there for other projects too.
         (Specifier::Path(wide), Specifier::Path(narrow))
             if narrow.anchor == Anchor::Current

@@ -54,7 +54,12 @@ impl Side<'_> {
         own.retain(|meaning| !others.contains(&identity(meaning)));
         let (own_coverage, other_coverage) = (self.with.coverage(), self.without.coverage());
         own.retain(|(rule, _)| {
-            own_coverage.covering_where(rule, |other| other.verdict > rule.verdict).next().is_none()
+            // `Read` stops the tool, while `Read(path)` also lets shell commands at the path.
+            let overrules = |other: &Rule| {
+                other.verdict > rule.verdict
+                    && other.pattern.path().is_some() == rule.pattern.path().is_some()
+            };
+            own_coverage.covering_where(rule, overrules).next().is_none()
                 && other_coverage.covering_where(rule, |other| other.verdict == rule.verdict).next().is_none()
         });
         own.par_iter().filter_map(|(rule, _)| self.change(rule)).collect()
@@ -86,12 +91,8 @@ impl Side<'_> {
             (Verdict::Deny, true, _) => ChangeKind::NewlyDenied,
             (Verdict::Deny, false, _) => ChangeKind::NoLongerDenied,
         };
-        let is_on_both = self
-            .without
-            .policy
-            .in_force()
-            .for_tool(rule.verdict, &rule.pattern.tool)
-            .any(|other| rule.pattern.path().is_some() && other.text == rule.text);
+        let mut others = self.without.policy.in_force().for_tool(rule.verdict, &rule.pattern.tool);
+        let is_on_both = rule.pattern.path().is_some() && others.any(|other| other.text == rule.text);
         let fate = match (is_on_both, self.is_new) {
             (true, true) => "rule with fewer exceptions",
             (true, false) => "rule with a new exception",
