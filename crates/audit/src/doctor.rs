@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use sayso_engine::HOST_VERSION;
 use sayso_engine::guard::Config;
-use sayso_policy::install::{EVENTS, Installation};
+use sayso_policy::install::{Disabled, EVENTS, Installation};
 use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, is_tracked, platform, secrets};
 use serde::Serialize;
 use serde_json::Value;
@@ -73,7 +73,8 @@ pub fn diagnose(policy: &Policy) -> Diagnosis {
         .extend((!guard_installed).then(|| {
             note(Status::Note, "not installed; `sayso install` makes rules hold in every spelling")
         }));
-    guard.push(note(Status::Note, effect_in_default_mode(policy)));
+    let condition = if guard_in_force { "" } else { "once in force: " };
+    guard.push(note(Status::Note, format!("{condition}{}", effect_in_default_mode(policy))));
 
     let host_version =
         platform::find_program("claude").and_then(|claude| output_of(&claude, "--version", "").ok());
@@ -133,7 +134,10 @@ fn of_installation(installation: &Installation, policy: &Policy) -> Note {
     let place = name(installation.file, policy);
     let broken = |why: String| note(Status::Broken, format!("{place}: not in force: {why}"));
     if let Some(why) = installation.disabled {
-        return broken(why.to_string());
+        let (Disabled::AllHooks(by) | Disabled::ManagedOnly(by)) = why else {
+            return broken(why.to_string());
+        };
+        return broken(why.to_string().replace(&by.source.to_string(), &name(by, policy)));
     }
     let written = &installation.program;
     let Some(program) = locate(written, policy) else {

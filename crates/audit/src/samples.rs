@@ -68,7 +68,9 @@ pub fn disarming(catalog: &Catalog, words: &[String]) -> Option<&'static [&'stat
         Some(&[])
     } else {
         let longer = describe(catalog, &[words, &[PLACEHOLDER.to_owned()]].concat());
-        let takes_target = longer.known && !longer.effects.is_empty() && touches_only_made_up(&longer);
+        let is_lookup = words == ["command", "-v"];
+        let takes_target =
+            is_lookup || longer.known && !longer.effects.is_empty() && touches_only_made_up(&longer);
         let is_aimless = invocation.operands.iter().all(is_made_up) || invocation.class <= Class::Builds;
         if takes_target {
             Some(&[PLACEHOLDER])

@@ -57,11 +57,8 @@ fn carry(carrier: &Carrier, denied: &Call) -> Option<Call> {
     let command = if denied.tool == "Read" { format!("wc -c {content}") } else { content.to_owned() };
     let handed = match carrier.language {
         None => command,
-        // The host looks into a shell's script for the denied text, but not for a path to the program.
-        Some(Language::Shell) if denied.tool == "Bash" && !command.contains('/') => {
-            format!("'/usr/bin/{command}'")
-        }
-        Some(Language::Shell) if denied.tool == "Bash" => return None,
+        // The host itself looks for denied commands in a shell's script.
+        Some(Language::Shell) if denied.tool == "Bash" && carrier.words[0].ends_with("sh") => return None,
         Some(Language::Shell) => format!("'{command}'"),
         Some(Language::Python) => format!("'import os; os.system(\"{command}\")'"),
         Some(Language::JavaScript) => format!("'require(\"child_process\").execSync(\"{command}\")'"),
