@@ -44,7 +44,7 @@ sayso check "${files[0]}" --accept bash-wildcard --reason 'for the log' --fail-o
 sayso check "${files[@]}" "not json ü.json" --fail-on never --format sarif >"$scratch/log.json"
 NODE_PATH=$TOOLS/audit/node_modules node -e '
   const [schema, log] = process.argv.slice(1).map(require);
-  const ajv = new (require("ajv"))({ schemaId: "id", format: "full" });
+  const ajv = new (require("ajv"))({ schemaId: "auto", format: "full" });
   ajv.addMetaSchema(require("ajv/lib/refs/json-schema-draft-04.json"));
   if (!ajv.validate(schema, log)) throw new Error(ajv.errorsText());
   console.log(`${log.runs[0].results.length} SARIF results are valid`);

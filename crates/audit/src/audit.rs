@@ -14,7 +14,7 @@ use crate::checks::{CHECKS, Half};
 use crate::containment::{Coverage, is_negation};
 use crate::growth::Growth;
 use crate::risks::Risks;
-use crate::{Example, Finding, accepted};
+use crate::{Example, Finding, accepted, samples};
 
 /// What is the same for every policy of a run.
 #[derive(Default)]
@@ -38,6 +38,7 @@ pub struct Audit<'a> {
     /// The policy is that of a project on this disk, so its other files can be looked at.
     pub(crate) in_project: bool,
     pub(crate) guarded: bool,
+    pub(crate) disk: MemoryDisk,
     pub(crate) dead: Vec<(Entry<'a>, Defect)>,
     /// The rules that take effect, without those in `repeats`.
     pub(crate) live: Vec<Entry<'a>>,
@@ -91,6 +92,7 @@ impl<'a> Audit<'a> {
                 policy.is_guarded()
                     || context.guarded_elsewhere && policy.hooks_disabled(Scope::User).is_none()
             }),
+            disk: samples::bare_disk(policy),
             dead,
             live,
             repeats,
@@ -169,7 +171,7 @@ impl<'a> Audit<'a> {
     }
 
     pub(crate) fn unasked(&self, call: Call) -> Option<Example> {
-        self.laxer_than(Verdict::Ask, call, &MemoryDisk::default())
+        self.laxer_than(Verdict::Ask, call, &self.disk)
     }
 
     /// `line 4`, or with the file if that is another than the one of `seen_from`.

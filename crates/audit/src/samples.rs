@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use sayso_engine::Call;
-use sayso_policy::{Anchor, CommandPattern, Places, Rule, Segment, Specifier, tools};
+use sayso_engine::{Call, MemoryDisk};
+use sayso_policy::{Anchor, CommandPattern, Places, Policy, Rule, Segment, Specifier, tools};
 use sayso_programs::{Catalog, Class, Effect, Invocation};
 use sayso_shell::Arg;
 
@@ -11,6 +11,15 @@ use crate::containment::{anchor_folder, is_negation, is_parameter};
 
 /// Stands for a file, a remote or a tool that does not exist.
 pub const PLACEHOLDER: &str = "sayso-example";
+
+/// A disk with nothing on it but the policy's working directories, so that examples hold on any machine.
+pub fn bare_disk(policy: &Policy) -> MemoryDisk {
+    let mut disk = MemoryDisk::default();
+    for folder in policy.additional_directories() {
+        disk.add_directory(folder);
+    }
+    disk
+}
 
 pub fn describe(catalog: &Catalog, words: &[String]) -> Invocation {
     catalog.describe(&words.iter().map(|word| Arg::from(word.as_str())).collect::<Vec<_>>())

@@ -1,4 +1,3 @@
-use sayso_engine::MemoryDisk;
 use sayso_policy::{Defect, DefectKind, Rule, tools};
 
 use super::{Check, LINT};
@@ -60,7 +59,7 @@ fn finding(audit: &Audit, entry: Entry, defect: &Defect) -> Finding {
     };
     let example = meant.first().filter(|_| severity == Severity::High).and_then(|meant| {
         let call = samples::harmless_call(meant, audit.places, &audit.context.guard.catalog)?;
-        audit.laxer_than(rule.verdict, call, &MemoryDisk::default())
+        audit.laxer_than(rule.verdict, call, &audit.disk)
     });
     let message = format!("This {} rule does nothing: {}.", rule.verdict, defect.why);
     Finding::new(&CHECK, severity, message, fix).on(entry).shown_by(example).mended_by(mend)

@@ -1,4 +1,4 @@
-use sayso_engine::{Call, MemoryDisk, host};
+use sayso_engine::{Call, host};
 use sayso_policy::{Rule, Verdict};
 use sayso_programs::Language;
 
@@ -19,8 +19,7 @@ pub static CHECK: Check = Check {
 const MOST_TRIED: usize = 4;
 
 fn run(audit: &Audit) -> Vec<Finding> {
-    let disk = MemoryDisk::default();
-    let session = audit.session(&disk);
+    let session = audit.session(&audit.disk);
     let denied = audit
         .rules(Verdict::Deny)
         .filter(|entry| matches!(entry.rule.pattern.tool.as_str(), "Bash" | "Read"));

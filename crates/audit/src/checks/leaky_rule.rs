@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use sayso_engine::{Call, MemoryDisk, host};
+use sayso_engine::{Call, host};
 use sayso_policy::{CommandPattern, Verdict};
 
 use super::{BYPASS, Check};
@@ -58,7 +58,7 @@ fn run(audit: &Audit) -> Vec<Finding> {
 
 fn leak<'a>(audit: &Audit, entry: Entry<'a>) -> Option<Leak<'a>> {
     let rule = entry.rule;
-    let mut disk = MemoryDisk::default();
+    let mut disk = audit.disk.clone();
     let spellings = match rule.pattern.tool.as_str() {
         "Bash" => respellings::of_command(rule, &audit.context.guard.catalog)?,
         "Read" | "Edit" => {
@@ -84,9 +84,8 @@ fn leak<'a>(audit: &Audit, entry: Entry<'a>) -> Option<Leak<'a>> {
 }
 
 fn finding(audit: &Audit, Leak { entry, example, spelling, alike }: Leak) -> Finding {
-    let allowing = host::decide(&audit.session(&MemoryDisk::default()), &example.call)
-        .rule()
-        .map(|rule| rule.text.clone());
+    let allowing =
+        host::decide(&audit.session(&audit.disk), &example.call).rule().map(|rule| rule.text.clone());
     let (severity, outcome) = match (example.verdict, allowing) {
         (Verdict::Allow, Some(rule)) => (Severity::Medium, format!("{rule} then allows the call")),
         (Verdict::Allow, None) => (Severity::Medium, "the call then runs unasked".to_owned()),

@@ -30,11 +30,7 @@ fn run(audit: &Audit) -> Vec<Finding> {
         Finding::new(&CHECK, Severity::Low, message, "Run `sayso mcp` for one rule a tool.")
             .in_file(audit.places.file(Scope::Project))
             .about(&subject)
-            .shown_by(audit.laxer_than(
-                Verdict::Deny,
-                Call::new(&tool, ""),
-                &sayso_engine::MemoryDisk::default(),
-            ))
+            .shown_by(audit.laxer_than(Verdict::Deny, Call::new(&tool, ""), &audit.disk))
     });
     findings.collect()
 }

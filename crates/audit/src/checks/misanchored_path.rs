@@ -1,4 +1,3 @@
-use sayso_engine::MemoryDisk;
 use sayso_policy::{Anchor, Rule, Scope};
 
 use super::{Check, LINT};
@@ -46,7 +45,7 @@ fn finding(audit: &Audit, entry: Entry) -> Option<Finding> {
         return None;
     }
     let example = samples::call(&meant, audit.places).filter(|_| rule.verdict.restricts());
-    let example = example.and_then(|call| audit.laxer_than(rule.verdict, call, &MemoryDisk::default()));
+    let example = example.and_then(|call| audit.laxer_than(rule.verdict, call, &audit.disk));
     let severity = if rule.verdict.restricts() { Severity::High } else { Severity::Medium };
     let place = if rule.source.scope == Scope::User { "~/.claude" } else { "the project" };
     let message = format!(

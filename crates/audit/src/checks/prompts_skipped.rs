@@ -1,4 +1,4 @@
-use sayso_engine::{Call, MemoryDisk, host};
+use sayso_engine::{Call, host};
 use sayso_policy::{Mode, Verdict};
 
 use super::{BOTH, Check};
@@ -18,8 +18,8 @@ fn run(audit: &Audit) -> Vec<Finding> {
     let bypass = Mode::BypassPermissions;
     let files = audit.policy.accepted_files().filter(|file| file.keys.default_mode == Some(bypass));
     let findings = files.filter(|_| !audit.policy.disables(bypass)).map(|file| {
-        let (call, disk) = (Call::bash("sh -c id"), MemoryDisk::default());
-        let verdict = host::decide(&audit.session(&disk).in_mode(bypass), &call).verdict;
+        let call = Call::bash("sh -c id");
+        let verdict = host::decide(&audit.session(&audit.disk).in_mode(bypass), &call).verdict;
         let starts_so = audit.policy.default_mode() == Some(bypass);
         let message = "Sessions start without prompts: every call runs that no deny or ask rule matches.";
         Finding::new(

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use sayso_engine::{Call, MemoryDisk, host};
+use sayso_engine::{Call, host};
 use sayso_policy::{CommandPattern, Mode, Places, Policy, Rule, Verdict};
 use sayso_programs::Class;
 
@@ -119,9 +119,8 @@ impl Side<'_> {
     fn calls(&self, rule: &Rule) -> Vec<Call> {
         let (places, catalog) = (self.with.places, &self.with.context.guard.catalog);
         let Some(sample) = samples::call(rule, places) else { return Vec::new() };
-        let disk = MemoryDisk::default();
         let rivals =
-            [self.without, self.with].map(|audit| host::decide(&audit.session(&disk), &sample).rule());
+            [self.without, self.with].map(|audit| host::decide(&audit.session(&audit.disk), &sample).rule());
         let past_rivals = rivals.into_iter().flatten().filter_map(|rival| beyond(rule, rival, places));
         let negations = [self.without, self.with]
             .into_iter()
@@ -149,9 +148,8 @@ impl Side<'_> {
     }
 
     fn flip(&self, rule: &Rule, call: &Call, mode: Option<Mode>) -> Option<Flip> {
-        let disk = MemoryDisk::default();
         let verdict = |audit: &Audit| {
-            host::decide(&audit.session(&disk).in_mode(mode.unwrap_or_default()), call).verdict
+            host::decide(&audit.session(&audit.disk).in_mode(mode.unwrap_or_default()), call).verdict
         };
         let (with, without) = (verdict(self.with), verdict(self.without));
         let (before, after) = if self.is_new { (without, with) } else { (with, without) };

@@ -1,11 +1,11 @@
 //! Changes to the keys besides the rules.
 
-use sayso_engine::{Call, MemoryDisk, Session, host};
+use sayso_engine::{Call, Session, host};
 use sayso_policy::{Mode, Policy, SettingsFile, Verdict};
 
 use super::ChangeKind::{Loosened, Tightened};
 use super::{Change, Flip};
-use crate::samples::PLACEHOLDER;
+use crate::samples::{PLACEHOLDER, bare_disk};
 
 /// What is the case when a policy is the stricter for it, in words for gaining and for losing that.
 type Safeguard = (&'static str, fn(&Policy) -> bool, &'static str, &'static str);
@@ -145,7 +145,7 @@ fn deciding_hooks(policy: &Policy) -> Vec<String> {
 fn mode(old: &Policy, new: &Policy) -> Option<Change> {
     const STRICTEST_FIRST: [Mode; 6] =
         [Mode::DontAsk, Mode::Plan, Mode::Default, Mode::AcceptEdits, Mode::Auto, Mode::BypassPermissions];
-    let [before, after] = [old, new].map(|policy| Session::new(policy, &MemoryDisk::default()).mode);
+    let [before, after] = [old, new].map(|policy| Session::new(policy, &bare_disk(policy)).mode);
     let rank = |mode| STRICTEST_FIRST.iter().position(|&other| other == mode);
     let calls = [Call::bash("sh -c id"), Call::new("Write", PLACEHOLDER)];
     (before != after).then(|| {
@@ -156,7 +156,7 @@ fn mode(old: &Policy, new: &Policy) -> Option<Change> {
 }
 
 fn flip(old: &Policy, new: &Policy, call: Call) -> Option<Flip> {
-    let disk = MemoryDisk::default();
-    let [before, after] = [old, new].map(|policy| host::decide(&Session::new(policy, &disk), &call).verdict);
+    let [before, after] =
+        [old, new].map(|policy| host::decide(&Session::new(policy, &bare_disk(policy)), &call).verdict);
     (before != after).then_some(Flip { call, before, after, mode: None })
 }
