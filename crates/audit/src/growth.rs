@@ -96,7 +96,11 @@ impl Growth {
                 .cloned()
                 .chain(before.iter().chain([&code]).map(|&word| word.to_owned()))
                 .collect();
-            if takes_code(catalog, &describe(catalog, &line), code, language, DEEPEST)
+            let invocation = describe(catalog, &line);
+            // A program that lacks `-c` may still seem to take what follows it.
+            let knows_option = invocation.understood || !named.understood || before.is_empty();
+            if knows_option
+                && takes_code(catalog, &invocation, code, language, DEEPEST)
                 && let Some(example) = admits(&line)
             {
                 line.pop();
