@@ -99,7 +99,9 @@ impl Growth {
             let invocation = describe(catalog, &line);
             // A program that lacks `-c` may still seem to take what follows it.
             let knows_option = invocation.understood || !named.understood || before.is_empty();
+            let suits_program = (before == ["/c"]) == (named.program == "cmd");
             if knows_option
+                && suits_program
                 && takes_code(catalog, &invocation, code, language, DEEPEST)
                 && let Some(example) = admits(&line)
             {
