@@ -13,8 +13,7 @@ use crate::commands::{Cli, Outcome};
 
 fn main() -> ExitCode {
     // The hook runs before every tool call, and building the whole command line's parser would double its time.
-    let is_plain_hook = std::env::args_os().skip(1).eq(["hook"]);
-    match if is_plain_hook { Ok(hook::run(hook::Args::default())) } else { Cli::parse().command.run() } {
+    match hook::Args::usual().map_or_else(|| Cli::parse().command.run(), |args| Ok(hook::run(args))) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),
         Ok(Outcome::BadInput) => ExitCode::from(2),

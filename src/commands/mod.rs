@@ -10,6 +10,7 @@ mod init;
 mod install;
 mod learn;
 mod load;
+mod man;
 mod mcp;
 mod merge;
 mod report;
@@ -70,6 +71,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Print the manual page
+    Man,
 }
 
 /// How a command that ran to its end came out. An `Err` is bad input too.
@@ -106,6 +109,7 @@ impl Command {
             Self::Merge(args) => merge::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Man => man::run(),
         }
     }
 }

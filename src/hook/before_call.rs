@@ -61,6 +61,7 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
         let mut reply = super::decision(verdict, &reason);
         if let Some(warning) =
             weighed.as_ref().ok().and_then(|decision| message::dropped_file(&policy, decision))
+            && !(args.plugin && super::plugin::has_twin(&event))
         {
             reply["systemMessage"] = warning.into();
         }

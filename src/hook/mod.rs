@@ -5,6 +5,7 @@ mod before_call;
 mod host_flags;
 mod log;
 mod message;
+mod plugin;
 mod regex_upkeep;
 mod start_up;
 
@@ -39,6 +40,18 @@ pub struct Args {
     /// Append each answer to this file, as a line of JSON that only you can read
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Run as the plugin's hook: leave the remarks to an installed guard, if there is one
+    #[arg(long)]
+    plugin: bool,
+}
+
+impl Args {
+    /// The command lines that Claude Code usually starts, read without the parser.
+    pub fn usual() -> Option<Self> {
+        let is = |words: &[&str]| std::env::args_os().skip(1).eq(words.iter().copied());
+        let plugin = !is(&["hook"]);
+        (!plugin || is(&["hook", "--plugin"])).then(|| Self { plugin, ..Self::default() })
+    }
 }
 
 #[derive(serde::Deserialize)]
@@ -94,6 +107,7 @@ fn answer(args: &Args) -> anyhow::Result<Outcome> {
     DECIDES_NOTHING.store(name.is_some_and(|name| name != "PreToolUse"), Ordering::Relaxed);
     match name {
         Some("PreToolUse") | None => before_call::answer(args, event),
+        Some(_) if args.plugin && plugin::has_twin(&event) => Ok(Outcome::Fine),
         Some("PostToolUse") => Ok(after_call(args, event)),
         Some("SessionStart") if !args.observe => start_up::answer(&event),
         Some(_) => Ok(Outcome::Fine),

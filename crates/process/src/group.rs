@@ -7,6 +7,8 @@ use std::time::Duration;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
+use crate::platform;
+
 /// How long a process has to tidy up (lock files, containers) before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -21,10 +23,7 @@ impl Group {
     pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdout, ChildStderr)> {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        command.wrap(process_wrap::tokio::ProcessSession);
-        #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
+        platform::lead_group(&mut command);
         let mut child = command.spawn()?;
         let stdout = child.stdout().take().expect("stdout is piped");
         let stderr = child.stderr().take().expect("stderr is piped");
@@ -42,12 +41,7 @@ impl Group {
 
     /// Asks the group to end, then kills what is left of it.
     pub async fn stop(mut self) {
-        #[cfg(unix)]
-        {
-            const SIGTERM: i32 = 15;
-            // This fails only when the group is already empty.
-            let _ = self.child.signal(SIGTERM);
-        }
+        platform::ask_to_end(self.child.as_ref());
         let _ = tokio::time::timeout(GRACE, self.wait()).await;
     }
 

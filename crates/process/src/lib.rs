@@ -4,6 +4,7 @@
 
 mod capture;
 mod group;
+mod platform;
 mod runtime;
 
 pub use capture::Capture;

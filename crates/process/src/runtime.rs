@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::platform::signalled;
+
 /// Runs `work` to its end, or gives `None` if the process is told to stop first.
 pub fn run_until_signalled<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -16,23 +18,4 @@ pub fn run_until_signalled<T>(work: impl Future<Output = T>) -> io::Result<Optio
     // Drops every task, without waiting for a thread that is blocked on stdin or a name look-up.
     runtime.shutdown_background();
     outcome
-}
-
-#[cfg(unix)]
-async fn signalled() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut hangup = signal(SignalKind::hangup())?;
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-        _ = hangup.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn signalled() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
 }
