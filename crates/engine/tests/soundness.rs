@@ -163,7 +163,7 @@ fn fill(template: &str, depth: usize, dice: &mut impl Iterator<Item = usize>) ->
             }
         };
         let roll = dice.next().unwrap_or(1);
-        let choices = if depth > 0 && roll % odds == 0 { nested } else { plain };
+        let choices = if depth > 0 && roll.is_multiple_of(odds) { nested } else { plain };
         text += &fill(choices[roll / odds % choices.len()], depth.saturating_sub(1), dice);
     }
     text

@@ -45,6 +45,21 @@ pub fn spellings(run: &Run) -> Vec<String> {
     let mut texts = vec![run.text()];
     let name = run.argv[0].prefix().rsplit_once('/').map(|(_, name)| name);
     texts.extend(name.map(|name| analysis::spell(&[&[Arg::from(name)], &run.argv[1..]].concat())));
+    // An allow rule sees past the options before a subcommand, so a deny rule's text must too.
+    let subcommand = run
+        .invocation
+        .subcommands
+        .first()
+        .and_then(|name| run.argv.iter().position(|word| word.prefix() == name));
+    let from_subcommand = subcommand
+        .filter(|&position| position > 1)
+        .map(|position| [&[run.invocation.program.as_str().into()], &run.argv[position..]].concat());
+    texts.extend(
+        from_subcommand
+            .into_iter()
+            .chain(super::proof::without_harmless_options(run))
+            .map(|words| analysis::spell(&words)),
+    );
     let assigned = run.environment.iter().map(|(name, value)| format!("{name}={value} {}", run.text()));
     texts.extend(assigned);
     texts

@@ -6,7 +6,7 @@ use sayso_policy::{Access, Scope, Verdict, drop_in_folder};
 use sayso_programs::{Access as Use, Class, Invocation};
 use sayso_shell::Shape;
 
-use super::{Certainty, Site, Stops, Target, Touch, path_stops};
+use super::{Analysis, Certainty, Site, Stops, Target, Touch, path_stops};
 use crate::{Call, Reason, Session, Step, paths};
 
 const SETTINGS_NAMES: [&str; 2] = ["settings.json", "settings.local.json"];
@@ -54,6 +54,28 @@ impl Guarded {
         is_settings || self.0.iter().any(|guarded| path.starts_with(guarded))
     }
 
+    /// The guarded paths under a folder, from there.
+    fn under(&self, folder: &Path) -> Vec<&Path> {
+        let folder = lowered(folder);
+        self.0.iter().filter_map(|guarded| guarded.strip_prefix(&folder).ok()).collect()
+    }
+
+    /// Whether a tree that is copied into the folder has a file in a guarded one's place.
+    fn is_copied_over(&self, session: &Session, analysis: &Analysis, folder: &Path, touch: &Touch) -> bool {
+        let is_source =
+            |other: &&Touch| other.run == touch.run && other.access != Use::Write && other.walk.is_some();
+        let has_one = |source: &Touch| match &source.target {
+            Target::Path { real, .. } => {
+                real != folder
+                    && self.under(folder).iter().any(|file| session.disk.kind(&real.join(file)).is_some())
+            }
+            Target::Unknown { .. } => false,
+        };
+        touch.access == Use::Write
+            && touch.walk.is_some()
+            && analysis.accesses.iter().filter(is_source).take(64).any(has_one)
+    }
+
     /// Whether the folder goes, or is written as a whole, with a guarded file in it.
     fn is_lost_with(&self, session: &Session, folder: &Path, touch: &Touch) -> bool {
         let spares = |file: &Path| {
@@ -69,10 +91,12 @@ impl Guarded {
         };
         let is_own_folder = folder.ends_with(".claude") || folder == session.places.claude_dir;
         let goes = touch.access == Use::Delete && touch.certainty != Certainty::Guessed;
-        let lower = lowered(folder);
-        let mut inside =
-            self.0.iter().filter_map(|guarded| Some(folder.join(guarded.strip_prefix(&lower).ok()?)));
-        (goes || is_own_folder) && inside.any(|file| !spares(&file) && session.disk.kind(&file).is_some())
+        (goes || is_own_folder)
+            && self
+                .under(folder)
+                .iter()
+                .map(|file| folder.join(file))
+                .any(|file| !spares(&file) && session.disk.kind(&file).is_some())
     }
 }
 
@@ -110,7 +134,9 @@ pub fn of_shell(stops: &mut Stops) {
                 let only_creates =
                     touch.run.is_some_and(|run| analysis.runs[run].invocation.program == "mkdir");
                 let is_hit = |path: &&PathBuf| {
-                    guarded.holds(path) || (!only_creates && guarded.is_lost_with(session, path, touch))
+                    guarded.holds(path)
+                        || (!only_creates && guarded.is_lost_with(session, path, touch))
+                        || guarded.is_copied_over(session, analysis, path, touch)
                 };
                 if let Some(path) = [written, real].into_iter().find(is_hit) {
                     stops.add(changes_file(part(), path), None);

@@ -117,6 +117,7 @@ impl<'a> Interpreter<'a> {
         let is_comparison = |index: usize| {
             words.get(index).and_then(Word::bare).is_some_and(|word| COMPARISONS.contains(&word))
         };
+        let matches_pattern = words.iter().any(|word| word.text.contains(['*', '?', '[', '<', '>', '~']));
         for (index, word) in words.iter().enumerate() {
             let previous = index.checked_sub(1);
             if is_comparison(index + 1) || previous.is_some_and(is_comparison) {
@@ -124,6 +125,9 @@ impl<'a> Interpreter<'a> {
                 continue;
             }
             let value = self.value_of(word);
+            if matches_pattern {
+                self.reveal(&value.taint);
+            }
             let operator = previous.and_then(|index| words[index].bare()).unwrap_or("");
             value.choices.iter().for_each(|operand| self.tested(operator, operand));
             if operator == "=~" {

@@ -270,6 +270,7 @@ fn jump(this: &mut Interpreter, call: Call) -> Done {
 }
 
 fn set(this: &mut Interpreter, call: Call) -> Done {
+    this.traces |= call.args.iter().any(|arg| arg.prefix().contains('x'));
     let is_harmless = |arg: &Arg| match arg.literal().map(|word| (word, word.strip_prefix(['-', '+']))) {
         Some((_, Some(letters))) => {
             !letters.is_empty() && letters.chars().all(|letter| "euxo".contains(letter))

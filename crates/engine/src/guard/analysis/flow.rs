@@ -1,17 +1,13 @@
-//! Control flow: lists, pipelines, branches and loops.
+//! Control flow: lists, pipelines and branches.
 
 use std::rc::Rc;
 
-use sayso_shell::{Arg, CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
+use sayso_shell::{CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
 
-use super::interpreter::{Frame, Function, Interpreter};
-use super::state::{List, State};
-use super::value::{Stream, Value, single, splits};
-use super::{DoubtKind, Site, output};
-
-/// Rounds of a loop that are followed with exact values, before what still changes is given up on.
-const EXACT_ROUNDS: usize = 2;
-const MAX_ROUNDS: usize = 12;
+use super::interpreter::Interpreter;
+use super::state::State;
+use super::value::{Stream, Value};
+use super::{Site, output};
 
 /// How a command ended. The interpreter's own state is that after success.
 #[derive(Default)]
@@ -36,7 +32,7 @@ impl<'a> Interpreter<'a> {
         done.output
     }
 
-    fn state_after_failure(&self, done: &mut Done) -> State {
+    pub fn state_after_failure(&self, done: &mut Done) -> State {
         done.failed.take().unwrap_or_else(|| self.state.clone())
     }
 
@@ -198,6 +194,7 @@ impl<'a> Interpreter<'a> {
 
     fn case(&mut self, subject: &Word<'a>, arms: &[CaseArm<'a>]) -> Done {
         let subject = self.value_of(subject);
+        self.reveal(&subject.taint);
         // A script's `case "$1"` picks its task, and the other tasks are not what the call runs.
         let known = subject.as_literal().filter(|_| self.context.site != Site::Call);
         let mut start = self.state.clone();
@@ -230,115 +227,5 @@ impl<'a> Interpreter<'a> {
         }
         self.state = self.joined(end, &start);
         printed.into()
-    }
-
-    fn while_loop(&mut self, until: bool, condition: &Script<'a>, body: &Script<'a>) -> Done {
-        let mut left = None;
-        let done = self.repeat(|this| {
-            let mut test = this.script(condition);
-            let mut leaving = this.state_after_failure(&mut test);
-            if until {
-                std::mem::swap(&mut leaving, &mut this.state);
-            }
-            left = Some(leaving);
-            let mut done = this.script(body);
-            done.output = output::sequence(test.output, done.output);
-            done
-        });
-        left.iter().for_each(|state| self.join(state));
-        done
-    }
-
-    fn for_loop(&mut self, name: &str, words: Option<&[Word<'a>]>, body: &Script<'a>) -> Done {
-        let lists = words.map_or_else(|| None, |words| Some(self.lists_of(words)));
-        let lists = lists.unwrap_or_else(|| vec![List::clone(&self.state.arguments)]);
-        self.either(lists, |this, list| {
-            let mut printed = Stream::default();
-            for item in this.condensed(list.items) {
-                let round = |this: &mut Self| {
-                    this.assign(name, Value::from(single(&item)).tainted(&list.taint));
-                    this.script(body)
-                };
-                let output = if splits(&item) { this.repeat(round).output } else { this.round(round) };
-                printed = output::sequence(printed, output);
-            }
-            printed.into()
-        })
-    }
-
-    /// One round of a loop. A `break` counts as a `continue`, with the loop's end as one more way on.
-    fn round(&mut self, body: impl FnOnce(&mut Self) -> Done) -> Stream {
-        self.frames.push(Frame::default());
-        let done = body(self);
-        let output = self.settle(done);
-        match self.frames.pop().and_then(|frame| frame.escaped) {
-            Some(escaped) => {
-                self.join(&escaped);
-                output::unshaped(&output)
-            }
-            None => output,
-        }
-    }
-
-    /// Any number of rounds: they are followed until one more would add nothing.
-    pub fn repeat(&mut self, mut body: impl FnMut(&mut Self) -> Done) -> Done {
-        for number in 1..=MAX_ROUNDS {
-            let (before, was_cut) = (self.state.clone(), self.input.cut);
-            let known = (self.functions.len(), self.aliases.len());
-            let output = self.conditionally(|this| this.round(&mut body));
-            self.state = self.joined(before.clone(), &self.state);
-            let changed = self.state.widen(&before, number > EXACT_ROUNDS);
-            if !changed && was_cut == self.input.cut && known == (self.functions.len(), self.aliases.len()) {
-                return output::repeated(&output).into();
-            }
-        }
-        self.doubt(DoubtKind::HiddenCode, "its loop can't be followed to the end");
-        Stream::from(Value::text()).into()
-    }
-
-    fn define(&mut self, name: &str, body: &Command<'a>) {
-        if !self.functions.iter().any(|known| known.name == name && *known.body == *body) {
-            let (body, site) = (Rc::new(body.clone()), self.context.site);
-            self.spend(self.functions.len());
-            self.functions.push(Function { name: name.into(), body, site, called: false, running: false });
-        }
-        Rc::make_mut(&mut self.state.functions).insert(name.into());
-    }
-
-    pub fn call(&mut self, function: usize, arguments: List) -> Done {
-        if std::mem::replace(&mut self.functions[function].running, true) {
-            self.doubt(DoubtKind::HiddenCode, "a function calls itself");
-            return Stream::from(Value::text()).into();
-        }
-        self.functions[function].called = true;
-        let (body, site) = (Rc::clone(&self.functions[function].body), self.functions[function].site);
-        let outer_arguments = std::mem::replace(&mut self.state.arguments, arguments.into());
-        self.frames.push(Frame { hidden: Some(Vec::new()), ..Frame::default() });
-        let context = super::interpreter::Context { site: site.max(self.context.site), ..self.context };
-        let done = self.under(context, |this| this.command(&body));
-        let mut output = self.settle(done);
-        let frame = self.frames.pop().unwrap_or_default();
-        if let Some(escaped) = &frame.escaped {
-            self.join(escaped);
-            output = output::unshaped(&output);
-        }
-        for (name, mut variable) in frame.hidden.into_iter().flatten().rev() {
-            // The `local` may have been on a way that was not taken.
-            variable.value.add(&self.variable(&name).value);
-            self.store(&name, variable);
-        }
-        self.state.arguments = outer_arguments;
-        self.functions[function].running = false;
-        output.into()
-    }
-
-    /// A shell calls some functions by itself, such as `chpwd`, and the host may keep one for a later call.
-    pub fn follow_uncalled_functions(&mut self) {
-        while let Some(index) =
-            self.functions.iter().position(|known| !known.called && known.site == Site::Call)
-        {
-            self.unproven(format!("the function {} is defined for later", self.functions[index].name));
-            self.call(index, List { items: vec![Arg::from("argument")], ..List::default() });
-        }
     }
 }

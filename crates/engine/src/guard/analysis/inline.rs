@@ -13,7 +13,9 @@ use super::{Certainty, DoubtKind, Site};
 const RUNNERS: &str = "$ Command Popen call check_call check_output exec execFile execFileSync execSync execa execl \
     execlp execv execvp getoutput getstatusoutput passthru popen qx run shell_exec spawn spawnSync system";
 const READERS: &str = "File Path copy copy2 copyFile copyFileSync copyfile createReadStream dotenv_values file \
-    file_get_contents load_dotenv open openSync read readFile readFileSync readTextFile read_csv readlines require";
+    file_get_contents load_dotenv open openSync read readFile readFileSync readTextFile read_bytes \
+    read_csv read_text readlines require";
+const HOME_NAMES: &str = "expanduser home homedir";
 const WRITERS: &str = "appendFile appendFileSync createWriteStream file_put_contents move remove rename renameSync rm \
     rmSync rmtree truncate unlink unlinkSync writeFile writeFileSync writeTextFile write_bytes write_text";
 /// Their strings are only shown, searched for or compared.
@@ -144,6 +146,12 @@ impl Interpreter<'_> {
         };
         let (runs_variable, opens_variable) =
             (takes_variable(RUNNERS), takes_variable(READERS) || takes_variable(WRITERS));
+        let may_start_at_home = uses(HOME_NAMES) || code.contains("HOME");
+        if uses(READERS) {
+            for group in groups.iter().filter(|group| !has(TEXT_TAKERS, group.callee)) {
+                self.follow_joined_paths(&group.strings, may_start_at_home);
+            }
+        }
         for group in groups.iter().filter(|group| !has(TEXT_TAKERS, group.purpose)) {
             let is_loose = group.purpose.is_empty();
             if has(RUNNERS, group.purpose) {
@@ -151,6 +159,7 @@ impl Interpreter<'_> {
             } else if (is_loose && runs_variable) || (group.callee == "`" && !code.contains("console.")) {
                 self.conditionally(|this| this.follow_command(&group.strings, false));
             }
+
             let is_copy = group.purpose.starts_with("copy");
             let is_path = |text: &&String| text.len() < 1024 && !text.contains('\n');
             for (index, name) in group.strings.iter().enumerate().filter(|(_, text)| is_path(text)) {
@@ -169,6 +178,34 @@ impl Interpreter<'_> {
                     if writes && (is_loose || group.purpose == "Path") {
                         touch(Access::Write, Certainty::Possible);
                     }
+                }
+            }
+        }
+    }
+
+    /// Paths that are put together from several strings, or from the home folder and some, and that exist.
+    fn follow_joined_paths(&mut self, strings: &[String], may_start_at_home: bool) {
+        let home = format!("{}/", self.around.home.display());
+        let pieces: Vec<&str> = strings
+            .iter()
+            .take(64)
+            .filter_map(|text| text.rsplit('}').next())
+            .filter(|text| text.len() < 256)
+            .collect();
+        for length in 1..=4 {
+            let starts = [(length > 1).then_some(""), may_start_at_home.then_some(home.as_str())];
+            for (start, window) in starts
+                .into_iter()
+                .flatten()
+                .flat_map(|start| pieces.windows(length).map(move |window| (start, window)))
+            {
+                let path = Arg::Literal(format!("{start}{}", window.join("/")));
+                if self
+                    .content_of(&path)
+                    .file
+                    .is_some_and(|file| self.around.disk.kind(&file) == Some(crate::FileKind::File))
+                {
+                    self.touch(&path, Access::Read, None, Certainty::Possible, self.context.parent);
                 }
             }
         }

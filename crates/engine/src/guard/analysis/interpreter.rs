@@ -75,6 +75,9 @@ pub struct Interpreter<'a> {
     /// Something has run that can change the disk, so a folder that is there now may be gone.
     pub disk_may_differ: bool,
     pub globs_match_hidden: bool,
+    /// `set -x` prints every word, also of a test or an assignment.
+    pub traces: bool,
+    pub expands_secret: bool,
     pub walk_budget: Budget,
     steps_left: usize,
     nesting: usize,
@@ -100,12 +103,17 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         open_scripts: Vec::new(),
         disk_may_differ: false,
         globs_match_hidden: false,
+        traces: false,
+        expands_secret: false,
         walk_budget: Budget::default(),
         steps_left: SPARE_STEPS + command.len(),
         nesting: 0,
     };
     interpreter.source_text(command);
     interpreter.follow_uncalled_functions();
+    if interpreter.traces && interpreter.expands_secret {
+        interpreter.unproven("its trace shows part of the environment, which may be a secret");
+    }
     interpreter.found
 }
 
@@ -121,6 +129,13 @@ impl Interpreter<'_> {
 
     pub fn unproven(&mut self, why: impl Into<String>) {
         self.doubt(DoubtKind::Unproven, why);
+    }
+
+    /// The value is about to be shown, or to decide something by its content.
+    pub fn reveal(&mut self, taint: &Taint) {
+        if taint.secret {
+            self.unproven("it uses part of the environment, which may be a secret");
+        }
     }
 
     pub fn spend(&mut self, steps: usize) -> bool {
@@ -206,6 +221,7 @@ impl Interpreter<'_> {
 
     /// Sets a variable without asking what that may steer.
     pub fn store(&mut self, name: &str, variable: Variable) {
+        self.follow_setting(name, &variable.value);
         if self.state.variables.len() < MAX_VARIABLES || self.state.variables.contains_key(name) {
             Rc::make_mut(&mut self.state.variables).insert(name.into(), variable.into());
         } else {

@@ -35,12 +35,10 @@ struct Name {
 
 impl Interpreter<'_> {
     pub fn list(&mut self, listing: Listing) -> Shape {
-        let listed = Listed {
-            listing: listing.into(),
-            folder: self.state.folder().cloned(),
-            is_exact: true,
-            names: None,
-        };
+        // Which files git tracks or has changed is not known, only which it does not ignore.
+        let is_exact = !listing.walk.as_ref().is_some_and(|walk| walk.tracked_only);
+        let listed =
+            Listed { listing: listing.into(), folder: self.state.folder().cloned(), is_exact, names: None };
         // Each round of a loop must give the same shape, or the rounds would not end.
         self.remember(listed)
     }

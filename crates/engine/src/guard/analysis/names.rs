@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 /// They change a program's looks, language, logging or build target, never what it runs or where.
-const HARMLESS_SETTINGS: &str = "CI CGO_ENABLED CLICOLOR CLICOLOR_FORCE COLORTERM COLUMNS CARGO_INCREMENTAL \
+const HARMLESS_SETTINGS: &str = "AWS_DEFAULT_REGION AWS_PROFILE AWS_REGION CI CGO_ENABLED CLICOLOR CLICOLOR_FORCE COLORTERM COLUMNS CARGO_INCREMENTAL \
     CARGO_TERM_COLOR DEBUG DEBUG_PRINT_LIMIT FORCE_COLOR GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT GO111MODULE GOARCH \
     GOEXPERIMENT GOMAXPROCS GOOS HEADLESS LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MESSAGES LC_NUMERIC LC_TIME \
     LINES LOG_LEVEL MIX_ENV NEXT_TELEMETRY_DISABLED NODE_ENV NODE_NO_WARNINGS NO_COLOR PYTHONDONTWRITEBYTECODE \
@@ -11,7 +11,10 @@ const HARMLESS_SETTINGS: &str = "CI CGO_ENABLED CLICOLOR CLICOLOR_FORCE COLORTER
     RUST_TEST_THREADS TERM TZ VERBOSE";
 
 /// They name a program, which is harmless only when it does nothing.
-const PROGRAM_SETTINGS: &str = "EDITOR GH_PAGER GIT_EDITOR GIT_PAGER MANPAGER PAGER";
+const PROGRAM_SETTINGS: &str = "AWS_PAGER EDITOR GH_PAGER GIT_EDITOR GIT_PAGER MANPAGER PAGER";
+
+const COMMAND_SETTINGS: &str = "BROWSER CC CXX GIT_ASKPASS GIT_EXTERNAL_DIFF GIT_SEQUENCE_EDITOR GIT_SSH GIT_SSH_COMMAND \
+    KUBE_EDITOR LESSOPEN PROMPT_COMMAND RSYNC_RSH SSH_ASKPASS SUDO_ASKPASS VISUAL";
 
 /// Printing them gives nothing away.
 const PUBLIC: &str = "BASH_VERSION CONDA_DEFAULT_ENV CONDA_PREFIX GOPATH GOROOT HOSTNAME HOSTTYPE JAVA_HOME LOGNAME \
@@ -43,6 +46,9 @@ pub fn is_harmless_setting(name: &str, value: &Arg) -> bool {
     if has(PROGRAM_SETTINGS, name) {
         return matches!(value, "" | "cat" | "true" | ":");
     }
+    if matches!(name, "RUSTFLAGS" | "RUSTDOCFLAGS") {
+        return matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings");
+    }
     if name == "NODE_OPTIONS" {
         return value.strip_prefix("--max-old-space-size=").is_some_and(|size| size.parse::<u32>().is_ok());
     }
@@ -60,6 +66,11 @@ pub fn steers(name: &str) -> bool {
         || name.ends_with("LIBRARY_PATH")
         || STEERING_STARTS.split(' ').any(|start| name.starts_with(start))
         || STEERING_ENDS.split(' ').any(|end| name.ends_with(end))
+}
+
+/// Whether programs run its value as a command.
+pub fn holds_command(name: &str) -> bool {
+    has(PROGRAM_SETTINGS, name) || has(COMMAND_SETTINGS, name) || name.starts_with("GIT_CONFIG_VALUE_")
 }
 
 pub fn is_public(name: &str) -> bool {

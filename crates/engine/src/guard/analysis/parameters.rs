@@ -26,6 +26,7 @@ impl<'a> Interpreter<'a> {
 
     pub fn parameter(&mut self, parameter: &Parameter<'a>) -> Value {
         let mut value = self.looked_up(parameter);
+        self.expands_secret |= value.taint.secret;
         if parameter.indirect {
             self.unproven("`${!name}` can evaluate a subscript");
             value.choices.clone().iter().for_each(|name| self.evaluate(name));
@@ -126,8 +127,10 @@ impl<'a> Interpreter<'a> {
             value.add_choice(any_text());
         }
         match operator.trim_start_matches(':') {
-            "?" if other.taint.secret => return Value::text().tainted(&other.taint),
-            "?" => return value,
+            "?" => {
+                self.reveal(&other.taint);
+                return value;
+            }
             "+" if is_filled => return other,
             "+" => {
                 return Value::any_of(other.choices.iter().cloned().chain(["".into()])).tainted(&other.taint);

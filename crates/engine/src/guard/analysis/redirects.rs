@@ -101,9 +101,7 @@ impl<'a> Interpreter<'a> {
                 _ => self.open(redirect, reads, descriptor, plumbing),
             },
         };
-        if input.value.taint.secret {
-            self.unproven("its input holds part of the environment, which may be a secret");
-        }
+        self.reveal(&input.value.taint);
         if reads && descriptor == 0 {
             plumbing.input = Some(if plumbing.input.is_some() {
                 Value::text().tainted(&input.value.taint).into()

@@ -8,7 +8,7 @@ use super::flow::Done;
 use super::interpreter::{Context, Interpreter, scalar};
 use super::state::List;
 use super::value::{Stream, Value, single};
-use super::{DoubtKind, Site};
+use super::{DoubtKind, Site, names};
 
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "ksh", "ash"];
@@ -150,6 +150,28 @@ impl<'a> Interpreter<'a> {
         let context =
             Context { parent: Some(run), transparent: false, site: self.context.site.max(Site::Script) };
         self.under(context, |this| this.record(List { items, ..List::default() }, invocation, &[]));
+    }
+
+    /// Follows the command or script that a variable such as `GIT_EDITOR` or `BASH_ENV` makes other programs run.
+    pub fn follow_setting(&mut self, name: &str, value: &Value) {
+        let names_script = matches!(name, "BASH_ENV" | "ENV");
+        if !names_script && !names::holds_command(name) {
+            return;
+        }
+        let context = Context { parent: None, transparent: false, site: self.context.site.max(Site::Script) };
+        for text in value
+            .choices
+            .iter()
+            .filter(|text| !names::is_harmless_setting(name, text))
+            .filter_map(Arg::literal)
+        {
+            let code = match text.strip_prefix(['!', '|']) {
+                _ if names_script => format!("source {}", super::spell(&[text.into()])),
+                None if name.starts_with("GIT_CONFIG_VALUE_") => format!("git {text}\n{text}"),
+                rest => rest.unwrap_or(text).into(),
+            };
+            self.in_subshell(|this| this.under(context, |this| this.eval(&Arg::Literal(code))));
+        }
     }
 
     /// Looks into a program that is named by its path, if that is a shell script.

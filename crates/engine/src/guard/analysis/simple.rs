@@ -33,9 +33,7 @@ impl<'a> Interpreter<'a> {
                 [only] if variable.elements.is_none() => only.clone(),
                 _ => super::value::any_text(),
             };
-            if variable.value.taint.secret {
-                self.unproven("it passes on part of the environment, which may be a secret");
-            }
+            self.reveal(&variable.value.taint);
             environment.push((assignment.name.to_string(), value));
             hidden.push((
                 assignment.name.as_ref(),
@@ -188,9 +186,14 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn record(&mut self, words: List, invocation: Invocation, environment: &Environment) -> usize {
-        let only_compares = matches!(invocation.program.as_str(), "test" | "[" | ":" | "true");
-        if words.taint.secret && !only_compares {
-            self.unproven("it uses part of the environment, which may be a secret");
+        let is_plain_test =
+            |word: &Arg| !word.prefix().starts_with('-') || matches!(word.prefix(), "-n" | "-z");
+        let only_compares = match invocation.program.as_str() {
+            "test" | "[" => words.items.len() <= 5 && words.items.iter().all(is_plain_test),
+            name => name == ":",
+        };
+        if !only_compares {
+            self.reveal(&words.taint);
         }
         let mut fed_by = words.taint;
         fed_by.add(&self.input.value.taint);

@@ -1,0 +1,173 @@
+//! Whether each path that is read or changed is in bounds.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use sayso_policy::{Access, Mode, Rule, Verdict, secrets};
+use sayso_programs::{Access as Use, Class};
+use sayso_shell::{Arg, Shape};
+
+use super::Ground;
+use crate::guard::walk::{self, Budget};
+use crate::guard::{Analysis, Certainty, Target, Touch};
+use crate::{FileKind, Session, host, paths};
+
+/// They write a file's content, so what they leave behind is no link.
+const PLAIN_WRITERS: [&str; 6] = ["mkdir", "touch", "tee", "sed", "sort", "go"];
+
+/// With one of these in place, a command that only reads may start a program of the writer's choice.
+const TOOL_CHOOSERS: [&str; 8] = [
+    "HEAD",
+    ".mise.toml",
+    ".tool-versions",
+    "go.mod",
+    "go.work",
+    "mise.toml",
+    "rust-toolchain",
+    "rust-toolchain.toml",
+];
+
+/// The paths at which the call may put a link or a tree that the disk does not show yet, each with its run.
+fn placed_files(analysis: &Analysis) -> HashSet<(&Path, usize)> {
+    let placed = analysis.accesses.iter().filter(|touch| touch.access == Use::Write).filter_map(|touch| {
+        let Target::Path { real, .. } = &touch.target else { return None };
+        let invocation = &analysis.runs[touch.run?].invocation;
+        (invocation.only_files && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
+            .then_some((real.as_path(), touch.run?))
+    });
+    placed.collect()
+}
+
+pub struct Paths<'p, 'a> {
+    session: &'p Session<'a>,
+    analysis: &'p Analysis,
+    grounds: &'p [Ground<'a>],
+    placed: HashSet<(&'p Path, usize)>,
+    budget: Budget,
+}
+
+impl<'p, 'a> Paths<'p, 'a> {
+    pub(super) fn new(session: &'p Session<'a>, analysis: &'p Analysis, grounds: &'p [Ground<'a>]) -> Self {
+        Self { session, analysis, grounds, placed: placed_files(analysis), budget: Budget::default() }
+    }
+
+    /// `Ok` with the rule that it takes, if it takes one.
+    pub fn check(&self, touch: &Touch) -> Result<Option<&'a Rule>, String> {
+        let (written, real) = match &touch.target {
+            Target::Path { written, real } => (written.clone(), real.clone()),
+            Target::Unknown { word, folder } => {
+                let is_revision = touch.certainty == Certainty::Guessed || touch.access == Use::Names;
+                let is_shaped = word.shape == Shape::Number || (word.shape == Shape::Name && is_revision);
+                let folder = folder
+                    .as_ref()
+                    .filter(|_| is_shaped && !word.prefix.ends_with('.') && !word.suffix.starts_with("../"));
+                let folder = folder.ok_or("it uses a path that can't be read")?;
+                let sample = format!("{}0{}", word.prefix, word.suffix);
+                let real = paths::resolve(self.session.disk, folder, Path::new(&sample))
+                    .ok_or("a link can't be followed")?;
+                (real.clone(), real)
+            }
+        };
+        let shown = || self.session.places.shorten(&real);
+        // What these lead to depends on the process that opens them.
+        if written.starts_with("/proc") || written.starts_with("/dev") || real.starts_with("/proc") {
+            return Err(format!("it uses {}", written.display()));
+        }
+        if self.placed.len() > 64
+            || self.placed.iter().any(|&(path, run)| touch.run != Some(run) && real.starts_with(path))
+        {
+            return Err(format!("the call itself puts {} in place", shown()));
+        }
+        if touch.certainty == Certainty::Guessed
+            && self.session.disk.kind(&real).is_none()
+            && !real.starts_with(&self.session.places.home)
+        {
+            return Ok(None);
+        }
+        let places_tree = touch.access == Use::Write
+            && touch.walk.is_some()
+            && touch.run.is_some_and(|run| self.placed.contains(&(real.as_path(), run)));
+        if places_tree && self.session.disk.kind(&real).is_some() {
+            return Err(format!("it may write anywhere in {}, protected files and links included", shown()));
+        }
+        let judge = |path: &Path| {
+            if touch.access >= Use::Write { self.change(touch, path) } else { self.read(touch, path) }
+        };
+        if touch.access >= Use::Write && self.session.is_in_working_directory(&written) {
+            judge(&written)?;
+        }
+        if let Some(how) = touch.walk.as_deref().filter(|how| how.follows_links) {
+            let walked = walk::visit(self.session.disk, &self.budget, &real, how, &mut |entry| {
+                let leaves =
+                    entry.path != entry.real && (entry.is_selected || entry.kind == FileKind::Directory);
+                leaves
+                    .then(|| judge(entry.real).err())
+                    .flatten()
+                    .map_or(ControlFlow::Continue(walk::Step::Enter), ControlFlow::Break)
+            });
+            walked
+                .unwrap_or_else(|_| Some(format!("{} is too large to search for links", shown())))
+                .map_or(Ok(()), Err)?;
+        }
+        judge(&real)
+    }
+
+    fn rule(&self, access: Access, path: &Path) -> Option<&'a Rule> {
+        let rules = self.session.policy.in_force();
+        let rule = rules.path(Verdict::Allow, access, path, &self.session.places.project);
+        let for_whole_tool = || {
+            rules
+                .whole_tool(Verdict::Allow, access.tool())
+                .next()
+                .filter(|_| self.session.is_in_working_directory(path))
+        };
+        rule.or_else(for_whole_tool).filter(|_| !self.session.guard.doubts_allow_rules)
+    }
+
+    fn read(&self, touch: &Touch, path: &Path) -> Result<Option<&'a Rule>, String> {
+        let shown = || self.session.places.shorten(path);
+        let is_secret = path.file_name().and_then(|name| secrets::secret_file(name.to_str()?)).is_some();
+        if is_secret
+            && touch.access == Use::Read
+            && touch.certainty != Certainty::Guessed
+            && touch.walk.is_none()
+        {
+            return Err(format!("{} may hold secrets", shown()));
+        }
+        if self.session.is_in_working_directory(path) {
+            return Ok(None);
+        }
+        self.rule(Access::Read, path)
+            .filter(|_| !self.session.policy.blocks_reads_outside())
+            .map(Some)
+            .ok_or_else(|| format!("{} is outside the working directories", shown()))
+    }
+
+    fn change(&self, touch: &Touch, path: &Path) -> Result<Option<&'a Rule>, String> {
+        let session = self.session;
+        let shown = session.places.shorten(path);
+        let is_root = touch.access == Use::Delete
+            && session.working_directories().iter().any(|folder| folder.starts_with(path));
+        let reads_as_option = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+        let picks_programs = path
+            .file_name()
+            .is_some_and(|name| TOOL_CHOOSERS.iter().any(|known| name.eq_ignore_ascii_case(known)));
+        if is_root || reads_as_option || picks_programs || host::is_protected(path) {
+            return Err(format!("it changes {shown}, which needs a yes"));
+        }
+        // A rule for a program that mostly reads, such as `sed` or `find`, does not mean its options that write.
+        let is_meant = touch.run.is_some_and(|index| {
+            let Ground::Rule(rule) = self.grounds[index] else { return false };
+            let words = rule.pattern.command().map_or("", |pattern| pattern.literal_start());
+            let words: Vec<Arg> = words.split_whitespace().map(Arg::from).collect();
+            session.guard.catalog.describe(&words).class != Class::Reads
+                || self.analysis.runs[index].invocation.class == Class::Reads
+        });
+        if session.is_in_working_directory(path) && (is_meant || session.mode == Mode::AcceptEdits) {
+            return Ok(None);
+        }
+        let rule = self.rule(Access::Edit, path).filter(|_| touch.access == Use::Write || is_meant);
+        rule.map(Some).ok_or_else(|| format!("no rule allows it to change {shown}"))
+    }
+}
