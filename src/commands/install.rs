@@ -72,6 +72,7 @@ pub fn uninstall(target: Target) -> anyhow::Result<Outcome> {
     let done = if changed { "Removed the guard from" } else { "The guard is not in" };
     target.report(&path, changed, &format!("{done} {}", places.shorten(&path)))?;
     remark_on_others(&Policy::load(&Sources::trusted(&places)), &path, "still");
+    super::profile::end_if_unwatched(&places)?;
     Ok(Outcome::Fine)
 }
 

@@ -13,6 +13,7 @@ mod load;
 mod man;
 mod mcp;
 mod merge;
+mod profile;
 mod report;
 mod rules;
 mod serve;
@@ -67,6 +68,8 @@ pub enum Command {
     Report(report::Args),
     /// Propose one rule for each tool of your MCP servers, and check them for drift
     Mcp(mcp::Args),
+    /// Keep named rule sets, and switch between them
+    Profile(profile::Args),
     /// Offer a guarded terminal to any MCP client
     Serve(serve::Args),
     /// Print a shell's completion script
@@ -107,6 +110,7 @@ impl Command {
             Self::Mcp(args) => mcp::run(args),
             Self::Init(args) => init::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Profile(args) => profile::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Man => man::run(),

@@ -47,6 +47,9 @@ pub fn add(args: Args) -> anyhow::Result<Outcome> {
         Ok(new.text)
     })?;
     args.report(&places, ("added", "Added to", &added), ("Already in", &present))?;
+    if args.scope == Scope::User && args.verdict.restricts() {
+        super::profile::keep_as_own(&places, present.iter().map(|rule| (args.verdict, rule)).collect())?;
+    }
     warn_of_stricter_lists(&args, &places);
     Ok(Outcome::Fine)
 }

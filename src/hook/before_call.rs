@@ -4,22 +4,22 @@ use std::sync::LazyLock;
 
 use sayso_engine::guard::{self, Config};
 use sayso_engine::{CachedDisk, Session};
-use sayso_policy::{Policy, Verdict};
+use sayso_policy::{Places, Policy, Verdict};
+use sayso_profiles::timer;
 
-use super::{Args, Event, host_flags, log, message};
+use super::{Args, Event, host_flags, lapse, log, message};
 use crate::commands::Outcome;
 use crate::output;
 
 /// The rules as the running host has them, and the user's own additions to the guard.
-pub fn load(event: &Event) -> anyhow::Result<(Policy, Result<Config, guard::ConfigError>)> {
-    let places = event.places()?;
-    let (sources, are_flags_known) = host_flags::sources(&places);
-    let config = Config::load(&places).map(|mut config| {
+pub fn load(places: &Places) -> (Policy, Result<Config, guard::ConfigError>) {
+    let (sources, are_flags_known) = host_flags::sources(places);
+    let config = Config::load(places).map(|mut config| {
         config.binary = std::env::current_exe().ok();
         config.doubts_allow_rules = !are_flags_known;
         config
     });
-    Ok((Policy::load(&sources), config))
+    (Policy::load(&sources), config)
 }
 
 pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Session<'a> {
@@ -34,7 +34,10 @@ pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Ses
 
 pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
     let call = event.take_call()?;
-    let (policy, config) = load(&event)?;
+    let places = event.places()?;
+    let lapsed = timer::check(&places);
+    let (policy, config) = load(&places);
+    let policy = lapse::rules_left(lapsed.as_ref(), policy);
     let builtin = Config::builtin();
     let session = session(&event, &policy, config.as_ref().unwrap_or(&builtin));
     let weighed = guard::weigh(&session, &call);
@@ -48,6 +51,7 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
             guard::suggest(&session, &call).map(|found| (Verdict::Ask, message::of_suggestion(&found)))
         }
     };
+    let answer = answer.or_else(|| lapse::answer(lapsed.as_ref()?, &session, &call));
     if std::env::var_os("REGEX_PERMISSIONS_DEBUG").is_some_and(|value| value == "1") {
         output::remark(message::trace(&session, &call, &weighed));
     }

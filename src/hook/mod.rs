@@ -3,6 +3,7 @@
 mod after_edit;
 mod before_call;
 mod host_flags;
+mod lapse;
 mod log;
 mod message;
 mod plugin;
@@ -123,7 +124,7 @@ fn after_call(args: &Args, mut event: Event) -> Outcome {
     }
     let mut keep_up = || {
         let call = event.take_call()?;
-        let (policy, config) = before_call::load(&event)?;
+        let (policy, config) = before_call::load(&event.places()?);
         regex_upkeep::after_call(&before_call::session(&event, &policy, &config?), &call)
     };
     match if args.observe { Ok(Vec::new()) } else { keep_up() } {

@@ -10,6 +10,7 @@ pub mod mcp;
 pub mod merge;
 pub mod page;
 pub mod policy;
+pub mod profile;
 pub mod report;
 
 use std::fmt::{self, Display, Write as _};

@@ -16,6 +16,7 @@ mod mcp;
 mod merge;
 mod plugin;
 mod processes;
+mod profile;
 mod report;
 mod rules;
 mod schema;

@@ -36,6 +36,8 @@ const PROJECT_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
 
 impl Places {
+    pub const PROFILE_TIMER: &str = "sayso-profile-timer.json";
+
     /// The usual layout under `home`, with no look at the environment or the disk.
     pub fn new(home: impl Into<PathBuf>, project: impl Into<PathBuf>) -> Self {
         let (home, project): (PathBuf, PathBuf) = (home.into(), project.into());
@@ -126,6 +128,11 @@ impl Places {
     /// Where `hook --observe` logs, unless `--log` names a file.
     pub fn observed_log(&self) -> PathBuf {
         self.state_dir.join("observed.jsonl")
+    }
+
+    /// Exists while a profile is active for a limited time.
+    pub fn profile_timer(&self) -> PathBuf {
+        self.claude_dir.join(Self::PROFILE_TIMER)
     }
 
     /// The key of this project under `projects` in `~/.claude.json`.

@@ -132,3 +132,11 @@ pub fn find_program(name: &str) -> Option<std::path::PathBuf> {
         .map(|folder| folder.join(&name))
         .find(|path| path.is_absolute() && path.is_file())
 }
+
+/// Becomes the command, so that signals and the exit status are its own. Windows waits, and gives the status.
+pub fn replace_process(command: &mut std::process::Command) -> io::Result<u8> {
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    return Ok(command.status()?.code().and_then(|code| code.try_into().ok()).unwrap_or(1));
+}

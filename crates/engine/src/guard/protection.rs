@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Access, Scope, Verdict, drop_in_folder};
+use sayso_policy::{Access, Places, Scope, Verdict, drop_in_folder};
 use sayso_programs::{Access as Use, Class, Invocation};
 use sayso_shell::Shape;
 
@@ -51,7 +51,9 @@ impl Guarded {
     fn holds(&self, path: &Path) -> bool {
         let path = lowered(path);
         let is_settings = SETTINGS_NAMES.iter().any(|name| path.ends_with(Path::new(".claude").join(name)));
-        is_settings || self.0.iter().any(|guarded| path.starts_with(guarded))
+        is_settings
+            || path.ends_with(Places::PROFILE_TIMER)
+            || self.0.iter().any(|guarded| path.starts_with(guarded))
     }
 
     /// The guarded paths under a folder, from there.
