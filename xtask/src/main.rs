@@ -1,5 +1,6 @@
 //! Maintainers' tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod host;
 mod record;
 
@@ -11,6 +12,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
+    Bench(bench::Args),
     /// Install Claude Code from npm under target/, and print the path of its binary
     Host(host::Host),
     Record(record::Record),
@@ -20,6 +22,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
+        Task::Bench(bench) => bench.run(),
         Task::Host(host) => host.binary().map(|path| {
             println!("{}", path.display());
             ExitCode::SUCCESS
