@@ -35,6 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let report = Report {
             project: project.file_name().unwrap_or(project.as_os_str()).to_string_lossy().into_owned(),
             transcripts: replayed.history.transcripts,
+            skipped: &replayed.history.skipped,
             conditions: replayed.conditions(),
             learnt: &replayed.learnt,
             checked: findings::Report {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use sayso_audit::Severity;
-use sayso_builder::history::{Counts, Learnt};
+use sayso_builder::history::{Counts, Learnt, Skipped};
 use serde::{Serialize, Serializer};
 
 use super::count::{Grouped, counted};
@@ -17,6 +17,7 @@ const DAYS_SHOWN: usize = 30;
 pub struct Report<'a> {
     pub project: String,
     pub transcripts: usize,
+    pub skipped: &'a Skipped,
     /// How the calls were replayed: `in default mode, with the guard`.
     pub conditions: String,
     #[serde(flatten)]

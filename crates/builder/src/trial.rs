@@ -26,6 +26,7 @@ pub fn credited(decision: &Decision) -> Vec<String> {
     let mut rules: Vec<String> = tried.map(|rule| rule.text.clone()).collect();
     rules.sort_unstable();
     rules.dedup();
+    rules.shrink_to_fit();
     rules
 }
 

@@ -68,6 +68,7 @@ impl<'a> Generaliser<'a> {
             let what = forms.first().map_or_else(|| command::label(argv, 1), |form| form.words.join(" "));
             return Lesson::keep(what, Caution::TooWide);
         }
+        rules.shrink_to_fit();
         Lesson::Allow(Candidate { rules, basis })
     }
 

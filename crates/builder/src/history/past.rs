@@ -10,7 +10,6 @@ use serde::Serialize;
 pub struct History {
     pub entries: Vec<Entry>,
     pub transcripts: usize,
-    pub bytes: u64,
     pub skipped: Skipped,
 }
 

@@ -38,11 +38,14 @@ impl Replayed<'_> {
             .filter_map(|lesson| if let Lesson::Allow(found) = lesson { Some(found) } else { None })
     }
 
+    /// There is one of these for each distinct call, so its lists get no spare room.
     fn note(&mut self, lesson: Lesson, part: &Call, folder: &Path) {
         if matches!(&lesson, Lesson::KeepAsking { why, .. } if why.is_danger()) {
+            self.forbidden.reserve_exact(1);
             self.forbidden.push((PastCall::new(part, folder), Caution::TooWide));
         }
         if lesson != Lesson::Nothing && !self.lessons.contains(&lesson) {
+            self.lessons.reserve_exact(1);
             self.lessons.push(lesson);
         }
     }

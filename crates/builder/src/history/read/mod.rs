@@ -69,7 +69,7 @@ impl<'a> Transcripts<'a> {
             .reduce(Skipped::default, Skipped::merge);
         let tally = tally.into_inner().expect("no reader panicked");
         skipped.old_calls = tally.left_out;
-        History { entries: tally.into_entries(), transcripts: self.files.len(), bytes: self.bytes(), skipped }
+        History { entries: tally.into_entries(), transcripts: self.files.len(), skipped }
     }
 
     fn read_one(

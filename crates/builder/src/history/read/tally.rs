@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use crate::history::{Entry, Fate, Occasion, PastCall};
 
 /// What the entries may take. Transcripts are read newest first, so it is old calls that don't fit.
-const MAX_BYTES: usize = 24 << 20;
+const MAX_BYTES: usize = 20 << 20;
 const BYTES_AN_ENTRY: usize = 256;
 /// How many calls are remembered in order to know them again in a resumed session's copy.
 const MAX_REMEMBERED: usize = 400_000;
