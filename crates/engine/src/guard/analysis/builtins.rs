@@ -202,7 +202,7 @@ fn precommand(this: &mut Interpreter, call: Call) -> Done {
 
 fn run_code(this: &mut Interpreter, call: Call) -> Done {
     let words = call.args.strip_prefix(&["--".into()]).unwrap_or(call.args);
-    if call.name != "eval" || !call.environment.is_empty() {
+    if call.name == "trap" || !call.environment.is_empty() {
         this.unproven(format!("`{}` runs code that no rule has allowed", call.name));
     }
     this.under(call.as_parent(this), |this| match (call.name, words) {

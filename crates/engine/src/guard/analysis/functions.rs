@@ -27,6 +27,9 @@ impl<'a> Interpreter<'a> {
         }
         self.functions[function].called = true;
         let (body, site) = (Rc::clone(&self.functions[function].body), self.functions[function].site);
+        if site != Site::Call {
+            self.unproven("it calls a function out of a script");
+        }
         let outer_arguments = std::mem::replace(&mut self.state.arguments, arguments.into());
         self.frames.push(Frame { hidden: Some(Vec::new()), ..Frame::default() });
         let context = Context { site: site.max(self.context.site), ..self.context };

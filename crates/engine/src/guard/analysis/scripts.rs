@@ -127,6 +127,7 @@ impl<'a> Interpreter<'a> {
             }
             return self.run_shell_code(run, &content);
         }
+        self.unproven("its script is not known");
         // A path that is only partly known is still a file of the project or the user, such as `$VENV/bin/activate`.
         let targets = match file {
             Arg::Unknown(word) => self.listed_targets(word).unwrap_or_default().0,

@@ -22,7 +22,14 @@ pub fn only_reads(run: &Run) -> bool {
         Effect::Task { .. } => false,
     };
     let invocation = &run.invocation;
-    invocation.understood && invocation.class == Class::Reads && invocation.effects.iter().all(is_followed)
+    invocation.understood
+        && invocation.class == Class::Reads
+        && !runs_script(run)
+        && invocation.effects.iter().all(is_followed)
+}
+
+fn runs_script(run: &Run) -> bool {
+    run.builtin && matches!(run.invocation.program.as_str(), "source" | ".")
 }
 
 /// The allow rule in force that covers the run's words, if there is one.
@@ -104,7 +111,7 @@ pub(super) fn ground<'a>(
     let steering = steering_settings(run).next();
     match run.site {
         Site::Script | Site::ScriptBranch => return Ok(Ground::Inherent),
-        Site::Call if run.builtin && steering.is_none() => return Ok(Ground::Inherent),
+        Site::Call if run.builtin && steering.is_none() && !runs_script(run) => return Ok(Ground::Inherent),
         Site::Call | Site::Elsewhere => {}
     }
     let folder = run.folder.as_deref().filter(|folder| session.is_in_working_directory(folder));
