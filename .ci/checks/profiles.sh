@@ -73,7 +73,7 @@ CALLS
 
 # Only the guard stops the last two, and only the profile tells it to.
 for flag in "" --remote-control=name; do
-  expect "run $flag, under disableAllHooks" "exec sayso profile run remote_control -- $flag" '{"disableAllHooks": true}' <<'CALLS'
+  expect "run${flag:+ $flag}, under disableAllHooks" "exec sayso profile run remote_control -- $flag" '{"disableAllHooks": true}' <<'CALLS'
 allow Bash npm install left-pad
 allow Write /home/dev/project/new.txt
 deny Bash npm publish

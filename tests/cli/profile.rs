@@ -105,6 +105,7 @@ fn an_export_imports_and_a_bad_file_is_named() {
     for (text, cause) in [
         (r#"{"permissions": {"Deny": ["Edit"]}}"#, "`Deny` should be `deny`"),
         ("{\"deny\": [\"Edit\"],\n\"deny\": []}", "line 2"),
+        (r#"{"deny": ["edit"]}"#, "write Edit"),
         ("{}", "no rules"),
     ] {
         scratch.write("bad.json", text);
@@ -156,6 +157,7 @@ fn a_lapsed_profile_that_cannot_be_taken_out_allows_nothing() {
         assert_eq!(hook(&scratch, "npm publish"), "ask");
     }
     assert_eq!(hook(&scratch, "rm -rf src"), "deny");
+    assert!(attempt(&scratch, &["status"]).stderr.contains("store is gone"));
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub fn read(path: &Path, name: Option<Name>) -> Result<(Profile, Vec<String>), E
     if rules.is_empty() && top.permissions.is_none() {
         return Err(bad("it holds no rules".to_owned()));
     }
+    rules.ensure_usable().map_err(|error| bad(error.to_string()))?;
     let written = top.name.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into());
     let name = match name.map_or_else(|| written.parse(), Ok) {
         Ok(name) => name.to_string(),

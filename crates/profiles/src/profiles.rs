@@ -23,6 +23,7 @@ pub struct Profiles {
 impl Profiles {
     /// Also finishes what a killed command left, and ends a profile whose time is up.
     pub fn open(places: &Places) -> Result<Self, Error> {
+        Timer::ensure_store_remains(places)?;
         let mut profiles = Self { journal: Journal::open(places)?, places: places.clone(), lapsed: None };
         let active = profiles.active()?;
         if active.as_ref().and_then(|active| active.until).is_some_and(|until| until <= Timestamp::now()) {

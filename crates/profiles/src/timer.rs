@@ -11,10 +11,11 @@ use sayso_policy::edit::{self, WriteError};
 use sayso_policy::{Places, Policy, Scope, Sources, platform, read_text};
 use serde::{Deserialize, Serialize};
 
+use crate::error::refuse;
 use crate::journal::checkpoint;
-use crate::{Activation, Error, Profiles, store};
+use crate::{Activation, Error, Profiles};
 
-/// How long a running host is taken to still hold rules that have left the file. It needs a few seconds.
+/// How long a running host is taken to still hold rules that have left the file. It needs about a second.
 const RELOAD_TIME: SignedDuration = SignedDuration::from_secs(60);
 const SIZE_LIMIT: u64 = 64 << 10;
 
@@ -43,12 +44,7 @@ pub fn check(places: &Places) -> Option<Lapse> {
     if timer.is_reloading(now) {
         return Some(Lapse::Restored);
     }
-    let path = store::path(&timer.data_dir);
-    let opened = match fs::metadata(&path) {
-        Ok(_) => Profiles::open(&Places { data_dir: timer.data_dir, ..places.clone() }).map(drop),
-        // A new store would know of no profile, and leave this one in for good.
-        Err(cause) => Err(Error::Store { path, cause: cause.to_string() }),
-    };
+    let opened = Profiles::open(&Places { data_dir: timer.data_dir, ..places.clone() }).map(drop);
     timer.ended.is_none().then(|| opened.map_or_else(Lapse::Stuck, |()| Lapse::Restored))
 }
 
@@ -93,6 +89,19 @@ impl Timer {
         let text = serde_json::to_string(self)
             .map_err(|cause| WriteError { path: path.clone(), cause: cause.into() })?;
         edit::update(&path, |_| Ok(text + "\n")).map(drop)
+    }
+
+    /// A new store would know of no profile, and so leave a timed one in for good.
+    pub fn ensure_store_remains(places: &Places) -> Result<(), Error> {
+        let is_running = |timer: Self| timer.ended.is_none() && timer.data_dir == places.data_dir;
+        if Profiles::has_store(places) || !Self::read(places).is_some_and(is_running) {
+            return Ok(());
+        }
+        refuse(format!(
+            "the profile store is gone. Take the timed profile's rules out of {} by hand, then delete {}",
+            places.shorten(&places.file(Scope::User)),
+            places.shorten(&places.profile_timer()),
+        ))
     }
 
     /// Makes sure that the hook wakes by `until`.
