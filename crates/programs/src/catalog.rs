@@ -59,7 +59,9 @@ impl Catalog {
             },
             Arg::Unknown(unknown) => (unknown.suffix.rsplit_once('/').map_or("", |(_, name)| name), false),
         };
-        let Some((program, exact)) = self.program_named(name) else { return generic::describe(name, args) };
+        let Some((program, exact)) = self.program_named(name) else {
+            return self.describe_git_part(name, args).unwrap_or_else(|| generic::describe(name, args));
+        };
 
         let scan = scan::scan(self, &program, args, false);
         let stops_early_on_bsd = scan.permuted && scan.has_style(Style::Bsd);
@@ -71,6 +73,14 @@ impl Catalog {
             distrust(&mut invocation);
         }
         invocation
+    }
+
+    /// Each of git's subcommands is also a program of its own, such as `git-push`.
+    fn describe_git_part(&self, name: &str, args: &[Arg]) -> Option<Invocation> {
+        let subcommand = name.strip_prefix("git-").filter(|rest| self.exists(&format!("git {rest}")))?;
+        let mut invocation = self.describe(&[&["git".into(), subcommand.into()], args].concat());
+        distrust(&mut invocation);
+        Some(invocation)
     }
 
     /// The names of the programs, without their aliases.

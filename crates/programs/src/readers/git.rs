@@ -51,10 +51,10 @@ fn may_print_more(reading: &Reading) -> bool {
             };
             reading.scan.dashes.is_some() || !out.has("--verify") && !out.operands.iter().all(is_plain)
         }
-        Some("log" | "rev-list" | "reflog" | "whatchanged") => !out
-            .options
-            .iter()
-            .all(|own| SELECTING_OPTIONS.split_ascii_whitespace().any(|name| name == own.name)),
+        Some("log" | "rev-list" | "reflog" | "whatchanged") => out.options.iter().any(|own| {
+            let is_default_format = matches!(&*own.name, "--pretty" | "--format") && own.value.is_none();
+            is_default_format || !SELECTING_OPTIONS.split_ascii_whitespace().any(|name| name == own.name)
+        }),
         _ => false,
     }
 }
@@ -98,9 +98,12 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
     let everywhere = excluded.filter(|name| name.starts_with('*') && !name.contains('/'));
     reading.walk.exclude.extend(everywhere.map(str::to_owned));
     let mut names_paths = false;
+    let mut selections = Vec::new();
     for (place, arg) in operands.iter().enumerate().skip(skipped) {
         let after_dashes = reading.scan.dashes.is_some_and(|count| place >= count);
-        let is_path = no_index && reading.out.subcommands != ["grep"] || after_dashes;
+        let is_path = no_index && reading.out.subcommands != ["grep"]
+            || reading.out.subcommands == ["ls-files"]
+            || after_dashes;
         if !is_path && let Some(path) = blob_path(arg) {
             if !path.prefix().starts_with("./") && !path.prefix().starts_with("../") {
                 reading.out.repository_files.push(path.clone());
@@ -109,15 +112,32 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
             reading.touch(path, access.max(Access::Read).min(Access::Write), false);
             names_paths = true;
         } else if is_path || !is_revision(arg) {
-            names_paths |= read_pathspec(reading, arg, access);
+            let selection = read_pathspec(reading, arg, access);
+            names_paths |= selection.is_some();
+            selections.extend(selection.filter(|_| is_path));
         }
     }
     if let Some(default) = slot.default.filter(|_| !names_paths) {
         read_pathspec(reading, &default.into(), access);
     }
-    // A word before `--` may be a revision, and then every file may be listed.
-    if reading.prints == Prints::Paths && slot.default.is_none() && reading.scan.dashes.is_none() {
-        reading.roots = vec![".".into()];
+    if reading.prints == Prints::Paths {
+        list(reading, selections);
+    }
+}
+
+/// The files that a pathspec selects: those under `root`, and of them those that match `include`.
+struct Selection {
+    root: Arg,
+    include: Option<String>,
+}
+
+/// Narrows the listing to the words that are surely pathspecs. Any other may be a revision.
+fn list(reading: &mut Reading, selections: Vec<Selection>) {
+    let includes: Option<Vec<String>> = selections.iter().map(|one| one.include.clone()).collect();
+    reading.walk.include.extend(includes.unwrap_or_default());
+    reading.roots = selections.into_iter().map(|one| one.root).collect();
+    if reading.roots.is_empty() {
+        reading.roots.push(".".into());
     }
 }
 
@@ -155,25 +175,26 @@ fn is_revision(arg: &Arg) -> bool {
         && (after.is_empty() || after.starts_with(['~', '^']) || after.starts_with(".."))
 }
 
-/// Whether the pathspec selects files, as one that only excludes does not.
-fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> bool {
+/// `None` for a pathspec that only excludes.
+fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> Option<Selection> {
+    let mut include = None;
     let whole_walk = reading.walk.clone();
     let mut path = arg.clone();
     let mut walks = reading.walking;
     if let Some(text) = arg.literal() {
-        if exclusion(text).is_some() {
-            return false;
+        let (magic, pattern) = split_magic(text);
+        if magic.contains(['!', '^']) || magic.contains("exclude") {
+            return None;
         }
+        let pattern = if magic.contains("icase") { "*" } else { pattern };
         // git matches these itself, and its `*` crosses folders.
-        let pattern =
-            text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, pattern)| pattern);
-        let pattern = pattern.or(text.strip_prefix(":/")).unwrap_or(text);
         let wildcard = pattern.find(WILDCARDS);
         let fixed =
             wildcard.map_or(pattern, |at| pattern[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
         path = if fixed.is_empty() { "." } else { fixed }.into();
         if let Some(ending) = wildcard.and_then(|_| pattern.rsplit(['*', '?', ']', '\\', '/']).next()) {
-            reading.walk.include.extend((ending.contains('.')).then(|| format!("*{ending}")));
+            include = ending.contains('.').then(|| format!("*{ending}"));
+            reading.walk.include.extend(include.clone());
             walks = true;
         }
     }
@@ -185,10 +206,18 @@ fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> bool {
     if access == Access::Write && arg.literal() == Some(".") && reading.out.subcommands[0] != "stash" {
         reading.raise(Class::Deletes);
     }
-    reading.roots.push(path.clone());
-    reading.touch(path, access, walks);
+    reading.touch(path.clone(), access, walks);
     reading.walk = whole_walk;
-    true
+    Some(Selection { root: path, include })
+}
+
+/// `:(top,icase)pattern` or `:/!pattern`, as its magic and its pattern.
+fn split_magic(pathspec: &str) -> (&str, &str) {
+    let Some(rest) = pathspec.strip_prefix(':') else { return ("", pathspec) };
+    rest.strip_prefix('(').and_then(|long| long.split_once(')')).unwrap_or_else(|| {
+        let (magic, pattern) = rest.split_at(rest.len() - rest.trim_start_matches(['/', '!', '^']).len());
+        (magic, pattern.strip_prefix(':').unwrap_or(pattern))
+    })
 }
 
 fn exclusion(pathspec: &str) -> Option<&str> {

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Access, Class, Run, words};
+use crate::{Access, Class, Invocation, Run, words};
 
 /// These change only how git prints, or whose name it signs with.
 const HARMLESS: &str = "advice.* color.* column.* user.name user.email core.quotepath core.abbrev core.autocrlf
@@ -19,6 +19,13 @@ const COMMANDS: &str = "core.pager pager.* core.editor sequence.editor core.sshc
     interactive.difffilter remote.*.uploadpack remote.*.receivepack uploadpack.packobjectshook trailer.*.cmd
     trailer.*.command submodule.*.update hook.*.command";
 
+/// Sections that are not used for credentials.
+const PLAIN_SECTIONS: &str =
+    "advice alias branch color commit core diff extensions fetch gc gpg init log merge pull push
+    rebase remote rerere safe status submodule tag user";
+
+const SECRET_WORDS: [&str; 4] = ["token", "pass", "secret", "extraheader"];
+
 /// As a pager or an editor, these switch it off.
 const IDLE_COMMANDS: [&str; 5] = ["", "cat", "true", "false", ":"];
 
@@ -32,11 +39,33 @@ pub fn read(reading: &mut Reading) {
             }
         }
     }
-    if reading.out.subcommands.first().is_some_and(|name| name == "config")
-        && reading.out.class > Class::Reads
-    {
+    if reading.out.subcommands.first().is_none_or(|name| name != "config") {
+        return;
+    }
+    if reading.out.class == Class::Reads {
+        reading.out.prints_secrets |= may_show_secret(&reading.out);
+    } else {
         save(reading);
     }
+}
+
+/// The user's and the system's settings hold tokens, under any key and even in keys.
+fn may_show_secret(out: &Invocation) -> bool {
+    let has_any = |names: &[&str]| names.iter().any(|name| out.has(name));
+    let is_in_project = has_any(&["--local", "--worktree", "--file", "--blob"])
+        && !has_any(&["--global", "--system", "--includes", "--no-file", "--no-blob"]);
+    let Some(key) = out.operands.first() else { return !is_in_project };
+    let Some(key) = key.literal().map(str::to_ascii_lowercase) else { return true };
+    // A pattern counts only where it is a section's name: a bare `user` is found inside URLs too.
+    let section = if has_any(&["--get-regexp", "--regexp"]) {
+        key.strip_prefix('^')
+            .unwrap_or(if key == "alias" { &key } else { "" })
+            .trim_end_matches(['\\', '.', '*'])
+    } else {
+        key.split('.').next().unwrap_or_default()
+    };
+    let is_plain = PLAIN_SECTIONS.split_ascii_whitespace().any(|name| name == section);
+    SECRET_WORDS.iter().any(|word| key.contains(word)) || !(is_plain || is_in_project && section != "http")
 }
 
 fn save(reading: &mut Reading) {

@@ -14,10 +14,12 @@ mod forge;
 mod git;
 mod git_settings;
 mod jq;
+mod kubernetes;
 mod sed;
 mod sql;
 mod system;
 mod tasks;
+mod tools;
 mod wrappers;
 
 pub use awk::read_program as awk;
@@ -27,6 +29,8 @@ use crate::reading::Reading;
 
 pub fn run(name: &str, reading: &mut Reading) {
     match name {
+        "cloc" => tools::cloc(reading),
+        "cloud" => tools::cloud(reading),
         "container" => container::read(reading),
         "curl" => downloads::curl(reading),
         "date" => system::date(reading),
@@ -36,10 +40,13 @@ pub fn run(name: &str, reading: &mut Reading) {
         "find" => find::read(reading),
         "forge" => forge::read(reading),
         "git" => git::read(reading),
+        "helm" => kubernetes::helm(reading),
         "kill" => system::kill(reading),
+        "kubectl" => kubernetes::kubectl(reading),
         "make" => tasks::make(reading),
         "parallel" => feeders::parallel(reading),
         "printf" => builtins::printf(reading),
+        "redis" => sql::redis(reading),
         "rsync" => archives::rsync(reading),
         "script" => tasks::script(reading),
         "sed" => sed::read(reading),
@@ -49,6 +56,7 @@ pub fn run(name: &str, reading: &mut Reading) {
         "tar" => archives::tar(reading),
         "test" => builtins::test(reading),
         "unzip" => archives::unzip(reading),
+        "uv-pip" => tools::uv_pip(reading),
         "wget" => downloads::wget(reading),
         "xargs" => feeders::xargs(reading),
         "yq" => jq::yq(reading),
