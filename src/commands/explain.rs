@@ -50,8 +50,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.format == Format::Hook {
         return print_logging_hook(&policy);
     }
-    let disk = CachedDisk::new(RealDisk);
-    let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy));
+    let (disk, config) = (CachedDisk::new(RealDisk), guard::Config::load(policy.places())?);
+    let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
     let with_guard = args.guard.choice().unwrap_or_else(|| policy.is_guarded());
     match &args.from {
         Some(path) => explain_list(&args, &session, with_guard, path),

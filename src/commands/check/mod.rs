@@ -149,7 +149,7 @@ pub fn run(args: Args, half: Option<Half>) -> anyhow::Result<Outcome> {
     let mut findings: Vec<Finding> = subjects.par_iter().flat_map_iter(audit).collect();
     progress.finish_and_clear();
     if args.files.is_empty() && half.is_none() {
-        findings.extend(test_file::failures(&args, &context.guard)?);
+        findings.extend(test_file::failures(&args)?);
     }
     Finding::sort(&mut findings);
     let files_checked = subjects.iter().map(|subject| subject.files().count()).sum();

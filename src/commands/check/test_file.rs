@@ -1,7 +1,7 @@
 //! The project's `permissions.test`, run as `sayso test` runs it.
 
 use sayso_audit::{Example, Excerpt, FAILED_TEST, Finding, Severity};
-use sayso_engine::guard::Config;
+
 use sayso_engine::test_file::{DEFAULT_PATH, SIZE_LIMIT, TestFile};
 use sayso_engine::{CachedDisk, RealDisk, Session};
 use sayso_policy::{Policy, read_text};
@@ -9,7 +9,7 @@ use sayso_policy::{Policy, read_text};
 use super::Args;
 use crate::output::decision;
 
-pub fn failures(args: &Args, guard: &Config) -> anyhow::Result<Vec<Finding>> {
+pub fn failures(args: &Args) -> anyhow::Result<Vec<Finding>> {
     let policy = Policy::load(&args.sources.shared_sources()?);
     let path = policy.places().project.join(DEFAULT_PATH);
     let text = match read_text(&path, SIZE_LIMIT) {
@@ -23,7 +23,7 @@ pub fn failures(args: &Args, guard: &Config) -> anyhow::Result<Vec<Finding>> {
     };
     let file = TestFile::parse(&text);
     let disk = CachedDisk::new(RealDisk);
-    let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(guard);
+    let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy));
     let with_guard = args.guard.choice().unwrap_or_else(|| file.wants_guard(&session));
     let failed = file.run(&session, with_guard).filter(|(case, answer)| !case.is_met_by(answer)).map(
         |(case, answer)| {
