@@ -88,10 +88,9 @@ impl<'a> Judge<'a, '_> {
             };
             return vec![vec![for_file.or(for_content).unwrap_or_else(|| call.tool.clone())]];
         };
-        // A star in an exact rule would be a wildcard, and a rule over several lines is of no use twice.
-        let fixed = spelling
-            .find(['*', '\n'])
-            .map(|at| spelling[..at].rsplit_once(' ').map_or("", |(start, _)| start));
+        // A rule over several lines would be of no use twice.
+        let fixed =
+            spelling.find('\n').map(|at| spelling[..at].rsplit_once(' ').map_or("", |(start, _)| start));
         let for_command = match fixed {
             None => Some(Pattern::spell("Bash", spelling)),
             Some(start) => {

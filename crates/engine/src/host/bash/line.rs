@@ -209,7 +209,7 @@ impl<'a> Reader<'a, '_> {
                 self.nested(body);
             }
             CommandKind::For { select, name, words, body } => {
-                if *select || variables::is_special(name) {
+                if *select || variables::is_special_in_loop(name) {
                     self.give_up("`select`, or a loop over one of the shell's own variables");
                 }
                 words.iter().flatten().for_each(|word| drop(self.word(word, Place::Value)));

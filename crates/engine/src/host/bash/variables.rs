@@ -21,11 +21,13 @@ const ALWAYS_SET: &[&str] = &[
 /// Assigning to one of these changes how bash or zsh runs what follows.
 #[rustfmt::skip]
 const SPECIAL: &[&str] = &[
-    "BASHOPTS", "COLUMNS", "ENV", "GLOBIGNORE", "HISTSIZE", "LANG", "LINES", "OPTIND", "POSIXLY_CORRECT",
-    "PROMPT_COMMAND", "PS1", "PS2", "PS4", "REPLY", "SHELLOPTS", "TMOUT", "ZDOTDIR", "_", "argv", "status",
+    "BASHOPTS", "BASHPID", "BASH_ENV", "COLUMNS", "ENV", "EUID", "GLOBIGNORE", "HISTFILE", "HISTSIZE", "IFS",
+    "LANG", "LC_ALL", "LC_CTYPE", "LINENO", "LINES", "OLDPWD", "OPTIND", "PPID", "PWD", "RANDOM", "SECONDS",
+    "SHELL", "SHELLOPTS", "SHLVL", "TMOUT", "TMPDIR", "UID", "ZDOTDIR", "_", "status",
 ];
+const SPECIAL_IN_LOOPS: &[&str] = &["PROMPT", "PS1", "PS2", "PS4", "REPLY", "argv"];
 const SPECIAL_IN_ANY_CASE: &[&str] = &["cdpath", "fpath", "home", "manpath", "path"];
-const SPECIAL_PREFIXES: &[&str] = &["BASH_", "DYLD_", "LC_", "LD_"];
+const SPECIAL_PREFIXES: &[&str] = &["DYLD_", "LD_"];
 
 /// Whether `assignment`, as written, is one that allow rules look past.
 pub fn is_harmless(assignment: &str) -> bool {
@@ -49,10 +51,13 @@ pub fn is_always_set(name: &str) -> bool {
 }
 
 pub fn is_special(name: &str) -> bool {
-    is_always_set(name)
-        || SPECIAL.contains(&name)
+    SPECIAL.contains(&name)
         || SPECIAL_IN_ANY_CASE.iter().any(|special| special.eq_ignore_ascii_case(name))
         || SPECIAL_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+pub fn is_special_in_loop(name: &str) -> bool {
+    is_special(name) || is_always_set(name) || SPECIAL_IN_LOOPS.contains(&name)
 }
 
 pub fn declares(program: &str) -> bool {
