@@ -37,9 +37,9 @@ try() (
 )
 
 # The files as they are now, committed or not, as a repository elsewhere.
-mkdir "$scratch/source"
-git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read | tar -x -C "$scratch/source"
-(cd "$scratch/source" && git init -q && commit)
+git init -q "$scratch/source"
+GIT_DIR=$scratch/source/.git GIT_WORK_TREE=$root commit
+git -C "$scratch/source" reset -q --hard
 
 # Both builds are unoptimised and share their dependencies.
 cargo_install() { cargo install --quiet --locked --debug --target-dir "$root/target/installed" "$@"; }

@@ -18,22 +18,17 @@ jobs:
       matrix:
         include:
           - runner: ubuntu-24.04
-            target: x86_64-unknown-linux-gnu
             wheel: manylinux_2_17_x86_64.musllinux_1_1_x86_64
           - runner: ubuntu-24.04-arm
-            target: aarch64-unknown-linux-gnu
             wheel: manylinux_2_17_aarch64.musllinux_1_1_aarch64
           - runner: macos-15
-            target: aarch64-apple-darwin
             wheel: macosx_11_0_arm64
           - runner: macos-15-intel
-            target: x86_64-apple-darwin
             wheel: macosx_11_0_x86_64
     runs-on: ${{ matrix.runner }}
     env:
-      TARGET: ${{ matrix.target }}
       WHEEL_PLATFORM: ${{ matrix.wheel }}
-      BINARY: target/${{ matrix.target }}/release/sayso
+      BINARY: target/release/sayso
       MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v5
@@ -44,10 +39,10 @@ jobs:
           python-version: "3.13"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo test --locked --workspace
-      - name: Link statically, so that the hook starts without a loader
+      - run: cargo build --locked --release
+      - name: Check that build.rs linked it statically, as the wheel's tags promise
         if: runner.os == 'Linux'
-        run: echo 'RUSTFLAGS=-C target-feature=+crt-static -C relocation-model=static' >>"$GITHUB_ENV"
-      - run: cargo build --locked --release --target "$TARGET"
+        run: file "$BINARY" | grep 'statically linked'
       - name: Check that the tag is the program's version
         run: test "$("$BINARY" --version)" = "sayso ${GITHUB_REF_NAME#v}"
       - name: Pack
@@ -58,7 +53,7 @@ jobs:
           packaging/wheel/build.sh "${GITHUB_REF_NAME#v}" "$BINARY" "$WHEEL_PLATFORM" dist
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: ${{ matrix.runner }}
           path: dist
 
   release:

@@ -17,6 +17,9 @@ pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 /// Whether the usual file system takes `A` and `a` for one name.
 pub const NAMES_IGNORE_CASE: bool = cfg!(any(target_os = "macos", windows));
 
+/// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
+pub const LONGEST_ARGUMENT: usize = if cfg!(windows) { 24_000 } else { 120_000 };
+
 /// Opens a file for reading without waiting for a writer, should it be a FIFO.
 pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();

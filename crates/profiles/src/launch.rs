@@ -9,9 +9,6 @@ use serde_json::json;
 use crate::error::refuse;
 use crate::{Error, Lists};
 
-/// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
-const LONGEST_SETTINGS: usize = if cfg!(windows) { 24_000 } else { 120_000 };
-
 /// The settings go inline: no file is left behind, and none can be changed while the host runs.
 pub fn arguments(
     rules: &Lists,
@@ -26,9 +23,10 @@ pub fn arguments(
     settings["disableAllHooks"] = json!(false);
     settings["permissions"] = json!(rules);
     let settings = settings.to_string();
-    if settings.len() > LONGEST_SETTINGS {
+    if settings.len() > platform::LONGEST_ARGUMENT {
         return refuse(format!(
-            "the profile is over the {LONGEST_SETTINGS} bytes that fit on a command line; activate it instead"
+            "the profile is over the {} bytes that fit on a command line; activate it instead",
+            platform::LONGEST_ARGUMENT
         ));
     }
     Ok(["--settings".into(), settings.into()].into_iter().chain(given.iter().cloned()).collect())
