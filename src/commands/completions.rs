@@ -15,6 +15,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     // The generator panics on a failed write, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "sayso", &mut script);
-    std::io::stdout().write_all(&script)?;
+    crate::output::raw_stdout().write_all(&script)?;
     Ok(Outcome::Fine)
 }

@@ -104,7 +104,7 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
     };
     let json = args.format == Format::Json;
     let stream: Box<dyn Write> =
-        if json { Box::new(io::stdout().lock()) } else { Box::new(output::stdout()) };
+        if json { Box::new(output::raw_stdout()) } else { Box::new(output::stdout()) };
     let (mut input, mut out) =
         (BufReader::with_capacity(BUFFER, input), BufWriter::with_capacity(BUFFER, stream));
     let (mut outcome, mut decided, mut line) = (Outcome::Fine, 0_usize, Vec::new());
@@ -113,6 +113,9 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
     for number in 1_usize.. {
         if input.buffer().is_empty() {
             out.flush()?;
+        }
+        if output::has_reader_left() {
+            break;
         }
         let Some(text) = next_line(&mut input, &mut line).with_context(|| name.clone())? else { break };
         let request = match text.map(significant).and_then(|text| text.map(Request::parse_line).transpose()) {
@@ -127,8 +130,7 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
         let answer = Answer::decide(&request.session(base), &request.call, with_guard);
         if json {
             out.write_all(if decided == 0 { b"[\n" } else { b",\n" })?;
-            serde_json::to_writer(&mut out, &AnswerJson::new(&request.call, &answer))
-                .map_err(io::Error::from)?;
+            output::write_json(&mut out, &serde_json::to_string(&AnswerJson::new(&request.call, &answer))?)?;
         } else {
             decision::write_brief(&mut out, &request.call, &answer, base.places)?;
         }

@@ -90,7 +90,7 @@ impl Target {
             Format::Json => output::print_json(
                 &json!({ "scope": self.scope, "file": path.to_string_lossy(), "changed": changed }),
             ),
-            Format::Text => writeln!(std::io::stdout(), "{}", Inert(sentence)),
+            Format::Text => writeln!(output::raw_stdout(), "{}", Inert(sentence)),
         }
     }
 }

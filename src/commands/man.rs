@@ -37,7 +37,7 @@ pub fn run() -> anyhow::Result<Outcome> {
     writeln!(page, ".SH COMMANDS")?;
     describe_subcommands(&sayso, &mut page)?;
     page.extend(CLOSING.as_bytes());
-    io::stdout().write_all(&page)?;
+    crate::output::raw_stdout().write_all(&page)?;
     Ok(Outcome::Fine)
 }
 

@@ -67,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             // --current is read under the lock, in case it is the same file.
             edit::update(out, |_| produce())?;
         }
-        None => std::io::stdout().write_all(produce()?.as_bytes())?,
+        None => output::raw_stdout().write_all(produce()?.as_bytes())?,
     }
     Ok(if has_findings { Outcome::Findings } else { Outcome::Fine })
 }

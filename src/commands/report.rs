@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use sayso_audit::Audit;
+use sayso_policy::edit;
 
 use super::{Outcome, history};
 use crate::output::report::{Report, write_summary};
@@ -46,8 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             },
         };
         if let Some(path) = &args.html {
-            std::fs::write(path, page::render(&report))
-                .with_context(|| format!("can't write {}", path.display()))?;
+            edit::update(path, |_| anyhow::Ok(page::render(&report)))?;
             output::remark(format_args!("Wrote {}.", path.display()));
         }
         match args.format {

@@ -25,7 +25,7 @@ pub fn answer(event: &Event) -> Option<Outcome> {
 }
 
 fn validate(event: &Event, path: &Path) -> anyhow::Result<Option<Outcome>> {
-    let places = event.places()?;
+    let places = super::places(event)?;
     let path = normalize(&event.cwd.as_deref().unwrap_or(&places.project).join(path));
     let real = path.canonicalize().ok();
     // A settings file may be a link into a folder of dotfiles, and be edited there.

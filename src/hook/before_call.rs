@@ -34,7 +34,7 @@ pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Ses
 
 pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
     let call = event.take_call()?;
-    let places = event.places()?;
+    let places = super::places(&event)?;
     let lapsed = timer::check(&places);
     let (policy, config) = load(&places);
     let policy = lapse::rules_left(lapsed.as_ref(), policy);

@@ -16,10 +16,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use sayso_engine::Call;
-use sayso_policy::{Mode, Places, Verdict};
-use serde_json::{Map, Value, json};
+use sayso_engine::Event;
+use sayso_policy::{Places, Verdict};
+use serde_json::{Value, json};
 use signal_hook::consts::SIGABRT;
 use signal_hook::flag::register_conditional_shutdown;
 
@@ -55,34 +54,10 @@ impl Args {
     }
 }
 
-#[derive(serde::Deserialize)]
-pub struct Event {
-    hook_event_name: Option<String>,
-    tool_name: Option<String>,
-    #[serde(default)]
-    tool_input: Map<String, Value>,
-    cwd: Option<PathBuf>,
-    permission_mode: Option<String>,
-}
-
-impl Event {
-    fn take_call(&mut self) -> anyhow::Result<Call> {
-        let tool = self.tool_name.take().context("the event names no tool")?;
-        let call = Call { tool, input: std::mem::take(&mut self.tool_input) };
-        ensure!(call.tool != "Bash" || call.command().is_some(), "the call has no command");
-        Ok(call)
-    }
-
-    /// A mode of a later host is taken as one in which the guard allows nothing.
-    fn mode(&self) -> Mode {
-        self.permission_mode.as_ref().map_or(Mode::Default, |name| name.parse().unwrap_or(Mode::Auto))
-    }
-
-    fn places(&self) -> anyhow::Result<Places> {
-        let project =
-            std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        Ok(Places::discover(project.as_deref().or(self.cwd.as_deref()))?)
-    }
+fn places(event: &Event) -> anyhow::Result<Places> {
+    let project =
+        std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    Ok(Places::discover(project.as_deref().or(event.cwd.as_deref()))?)
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -101,9 +76,9 @@ pub fn run(args: Args) -> Outcome {
 
 fn answer(args: &Args) -> anyhow::Result<Outcome> {
     let mut bytes = Vec::with_capacity(8 << 10);
-    std::io::stdin().lock().take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let event: Event = serde_json::from_slice(json).context("its input is no hook event")?;
+    std::io::stdin().lock().take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "the event is over {} MiB", MAX_EVENT_BYTES >> 20);
+    let event = Event::parse(&bytes)?;
     let name = event.hook_event_name.as_deref();
     DECIDES_NOTHING.store(name.is_some_and(|name| name != "PreToolUse"), Ordering::Relaxed);
     match name {
@@ -124,7 +99,7 @@ fn after_call(args: &Args, mut event: Event) -> Outcome {
     }
     let mut keep_up = || {
         let call = event.take_call()?;
-        let (policy, config) = before_call::load(&event.places()?);
+        let (policy, config) = before_call::load(&places(&event)?);
         regex_upkeep::after_call(&before_call::session(&event, &policy, &config?), &call)
     };
     match if args.observe { Ok(Vec::new()) } else { keep_up() } {

@@ -9,7 +9,7 @@ use super::{Event, host_flags};
 
 /// Whether a hook in the settings answers this event too. In doubt none does: better two messages than none.
 pub fn has_twin(event: &Event) -> bool {
-    let Ok(places) = event.places() else { return false };
+    let Ok(places) = super::places(event) else { return false };
     let policy = Policy::load(&host_flags::sources(&places).0);
     let name = event.hook_event_name.as_deref().unwrap_or("PreToolUse");
     policy.guard_installations().iter().any(|guard| {

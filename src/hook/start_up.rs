@@ -7,7 +7,7 @@ use super::{Event, host_flags, message};
 use crate::commands::Outcome;
 
 pub fn answer(event: &Event) -> anyhow::Result<Outcome> {
-    let policy = Policy::load(&host_flags::sources(&event.places()?).0);
+    let policy = Policy::load(&host_flags::sources(&super::places(event)?).0);
     let warnings = policy.files().iter().filter_map(SettingsFile::warning);
     let lines: Vec<String> =
         warnings.map(|warning| format!("sayso: {}.", message::shown(&warning))).collect();

@@ -9,6 +9,7 @@ pub mod learn;
 pub mod mcp;
 pub mod merge;
 pub mod page;
+mod pipe;
 pub mod policy;
 pub mod profile;
 pub mod report;
@@ -18,6 +19,9 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use sayso_policy::Verdict;
+
+use self::pipe::Piped;
+pub use self::pipe::has_reader_left;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -43,14 +47,35 @@ pub enum Format {
 
 /// Buffered standard output that drops colour unless it is a terminal. Flush it before returning.
 pub fn stdout() -> impl Write {
-    BufWriter::new(anstream::stdout().lock())
+    BufWriter::new(Piped(anstream::stdout().lock()))
+}
+
+/// Unbuffered standard output that passes every byte on.
+pub fn raw_stdout() -> impl Write {
+    Piped(io::stdout().lock())
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer_pretty(&mut out, value)?;
+    let mut out = BufWriter::new(raw_stdout());
+    write_json(&mut out, &serde_json::to_string_pretty(value)?)?;
     writeln!(out)?;
     out.flush()
+}
+
+/// Escapes the characters that JSON lets stand in a string, though a terminal obeys them.
+pub fn write_json(out: &mut impl Write, json: &str) -> io::Result<()> {
+    if json.is_ascii() {
+        return out.write_all(json.as_bytes());
+    }
+    json.chars().try_for_each(|character| match character {
+        '\u{80}'.. if drives_terminal(character) => write!(out, "\\u{:04x}", u32::from(character)),
+        _ => out.write_all(character.encode_utf8(&mut [0; 4]).as_bytes()),
+    })
+}
+
+/// A control character, or one that reorders the text around it.
+fn drives_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Shows someone else's text with its control characters escaped, so it can't drive the terminal.
@@ -60,8 +85,7 @@ impl<T: Display> Display for Inert<T> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut shown = String::new();
         for character in self.0.to_string().chars() {
-            let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if character.is_control() || reorders_text {
+            if drives_terminal(character) {
                 write!(shown, "{}", character.escape_default())?;
             } else {
                 shown.push(character);

@@ -13,7 +13,11 @@ use super::{BOLD, DIM, Format, GREEN, Inert, print_json, stdout, verdict_style};
 
 /// A result of one sentence.
 pub fn outcome(format: Format, text: &str, record: Value) -> io::Result<()> {
-    if format == Format::Json { print_json(&record) } else { writeln!(io::stdout(), "{}", Inert(text)) }
+    if format == Format::Json {
+        print_json(&record)
+    } else {
+        writeln!(super::raw_stdout(), "{}", Inert(text))
+    }
 }
 
 pub fn counts(rules: &Lists) -> String {

@@ -8,6 +8,7 @@
 mod call;
 mod decision;
 mod disk;
+mod event;
 pub mod guard;
 pub mod host;
 pub mod paths;
@@ -18,6 +19,7 @@ pub mod test_file;
 pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
 pub use disk::{CachedDisk, Disk, FileKind, MemoryDisk, RealDisk};
+pub use event::{Event, EventError};
 pub use guard::decide_guarded;
 pub use session::Session;
 

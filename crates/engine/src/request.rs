@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_policy::{Mode, tools};
+use sayso_policy::{Mode, parse_json, tools};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -34,7 +34,7 @@ impl Request {
             return Err("there is no call".to_owned());
         }
         if is_event(text) {
-            let event: Event = serde_json::from_str(text).map_err(|error| {
+            let event: Event = parse_json(text).map_err(|error| {
                 format!("not a hook event: {}", error.to_string().replace(" at line 1 column", " at column"))
             })?;
             let call = Call { tool: event.tool_name, input: event.tool_input };

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::ast::{Array, NumberLit, Object, ObjectProp, ObjectPropName, StringLit, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde::de::IgnoredAny;
 
+use crate::surrogates;
 use crate::text::BOM;
 
 /// A text's tree, read leniently. Its positions leave out a byte order mark; [`Self::span`] does not.
@@ -39,6 +40,15 @@ const STRICT: ParseOptions = ParseOptions {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Self {
+        let document = Self::parse_exactly(text);
+        let Some(mended) = document.error.as_ref().and_then(|_| surrogates::mended(text)) else {
+            return document;
+        };
+        let Document { root, error, offset } = Document::parse_exactly(&mended);
+        Self { root: root.map(|root| moved_to(&text[offset..], root)), error, offset }
+    }
+
+    fn parse_exactly(text: &'a str) -> Self {
         let body = text.strip_prefix(BOM).unwrap_or(text);
         let offset = text.len() - body.len();
         let parse =
@@ -60,6 +70,30 @@ impl<'a> Document<'a> {
 
     pub fn span(&self, node: &impl Ranged) -> Range<usize> {
         node.start() + self.offset..node.end() + self.offset
+    }
+}
+
+/// A tree that was read from a mended copy of `body`, freed from that copy.
+fn moved_to<'a>(body: &'a str, value: Value<'_>) -> Value<'a> {
+    let owned = |range, value: String| StringLit { range, value: value.into() };
+    let property = |ObjectProp { name, value }| ObjectProp {
+        name: ObjectPropName::String(owned(name.range(), name.into_string())),
+        value: moved_to(body, value),
+    };
+    match value {
+        Value::StringLit(StringLit { range, value }) => Value::StringLit(owned(range, value.into_owned())),
+        Value::NumberLit(NumberLit { range, .. }) => {
+            Value::NumberLit(NumberLit { range, value: &body[range.start..range.end] })
+        }
+        Value::BooleanLit(flag) => Value::BooleanLit(flag),
+        Value::NullKeyword(null) => Value::NullKeyword(null),
+        Value::Object(Object { range, properties }) => {
+            Value::Object(Object { range, properties: properties.into_iter().map(property).collect() })
+        }
+        Value::Array(Array { range, elements }) => {
+            let elements = elements.into_iter().map(|element| moved_to(body, element)).collect();
+            Value::Array(Array { range, elements })
+        }
     }
 }
 

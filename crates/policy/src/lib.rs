@@ -21,6 +21,7 @@ pub mod secrets;
 pub mod servers;
 mod settings;
 mod sources;
+mod surrogates;
 mod text;
 pub mod tools;
 mod tracked;
@@ -36,7 +37,10 @@ pub use query::{Access, Rules};
 pub use rule::{Dormancy, Rule, Source};
 pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, Sandbox, SettingsFile};
 pub use sources::{Sources, drop_in_folder};
-pub use text::{BOM, ReadError, did_you_mean, line_at, read_bytes, read_exact_text, read_text};
+pub use surrogates::parse_json;
+pub use text::{
+    BOM, ReadError, did_you_mean, ensure_shallow, line_at, read_bytes, read_exact_text, read_text,
+};
 pub use tracked::is_tracked;
 pub use trust::{Trust, is_recorded_as_trusted};
 pub use verdict::{Mode, Scope, UnknownWord, Verdict};

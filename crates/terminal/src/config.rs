@@ -5,7 +5,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use sayso_policy::{BOM, Places, edit, read_text};
+use sayso_policy::{BOM, Places, edit, ensure_shallow, read_text};
 use serde::de::{self, Deserializer, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
@@ -156,6 +156,7 @@ impl Config {
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches(BOM);
+        ensure_shallow(text)?;
         let config: Option<Self> = yaml_serde::from_str(text).map_err(|error| error.to_string())?;
         let config = config.unwrap_or_default();
         if !config.shell.file_stem().is_some_and(|name| SHELLS.iter().any(|shell| name == *shell)) {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use sayso_engine::{Call, Session};
+use sayso_policy::parse_json;
 use serde::Serialize;
 
 #[derive(Debug, Default)]
@@ -62,7 +63,7 @@ impl PastCall {
     }
 
     pub fn to_call(&self) -> Call {
-        Call { tool: self.tool.clone(), input: serde_json::from_str(&self.input).unwrap_or_default() }
+        Call { tool: self.tool.clone(), input: parse_json(&self.input).unwrap_or_default() }
     }
 
     /// The session with its shell where this call's stood.

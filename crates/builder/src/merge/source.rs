@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{BOM, ReadError, SETTINGS_LIMIT, Verdict, read_text};
+use sayso_policy::{BOM, ReadError, SETTINGS_LIMIT, Verdict, parse_json, read_text};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,8 @@ pub enum SourceError {
     Json { path: PathBuf, cause: String },
     #[error("{}:{line}: expected `deny`, `ask` or `allow` and then a rule", path.display())]
     Line { path: PathBuf, line: usize },
+    #[error("{}: its lines end in a bare carriage return; end them with LF or CRLF", path.display())]
+    LineEnds { path: PathBuf },
 }
 
 impl RuleSource {
@@ -32,6 +34,9 @@ impl RuleSource {
         let is_json = text.trim_start().starts_with(['{', '[', '/']);
         let rules = match is_json {
             true => from_json(text).map_err(|cause| SourceError::Json { path: path.clone(), cause })?,
+            false if text.lines().any(|line| line.trim().contains('\r')) => {
+                return Err(SourceError::LineEnds { path });
+            }
             false => from_lines(text).map_err(|line| SourceError::Line { path: path.clone(), line })?,
         };
         Ok(Self { path, rules })
@@ -43,7 +48,7 @@ impl RuleSource {
 }
 
 fn from_json(text: &str) -> Result<Vec<(Verdict, String)>, String> {
-    let document: Map<String, Value> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let document: Map<String, Value> = parse_json(text).map_err(|error| error.to_string())?;
     let block = match get(&document, "permissions")? {
         Some(block) => block.as_object().ok_or("`permissions` must be an object")?,
         None => &document,
@@ -73,8 +78,7 @@ fn from_lines(text: &str) -> Result<Vec<(Verdict, String)>, usize> {
     let rule = |line: &str| {
         let (word, rest) = line.split_once(char::is_whitespace)?;
         let verdict = Verdict::ALL.into_iter().find(|verdict| word.eq_ignore_ascii_case(verdict.as_str()))?;
-        Some((verdict, without_comment(rest).trim().to_owned()))
-            .filter(|(_, rule)| !rule.is_empty() && !rule.contains('\r'))
+        Some((verdict, without_comment(rest).trim().to_owned())).filter(|(_, rule)| !rule.is_empty())
     };
     lines.map(|(number, line)| rule(line).ok_or(number)).collect()
 }

@@ -63,7 +63,10 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 fn lock(folder: &Path) -> io::Result<File> {
     let start = Instant::now();
     loop {
-        fs::create_dir_all(folder)?;
+        // Of a link loop, making the folder would only say that it exists.
+        if !folder.try_exists()? {
+            fs::create_dir_all(folder)?;
+        }
         let lock = platform::open_folder_lock(folder).map_err(TryLockError::Error);
         match lock.and_then(|lock| lock.try_lock().map(|()| lock)) {
             Ok(lock) if platform::locks_folder(&lock, folder) => return Ok(lock),
@@ -83,7 +86,7 @@ fn replace(target: &Path, folder: &Path, text: &str) -> io::Result<()> {
     }
     let create = |path: &Path| platform::create_like(path, old.as_ref());
     let mut new = tempfile::Builder::new().prefix(".sayso-").make_in(folder, create)?;
-    new.write_all(text.as_bytes())?;
+    new.as_file_mut().write_all(text.as_bytes())?;
     new.as_file().sync_all()?;
     new.persist(target)?;
     Ok(())

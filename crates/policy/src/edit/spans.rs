@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::json::container;
 use super::layout::Layout;
 use crate::json::{self, Document};
-use crate::{BOM, FlawKind, Mode, SettingsFile, Verdict, did_you_mean};
+use crate::{BOM, FlawKind, Mode, SettingsFile, Verdict, did_you_mean, surrogates};
 
 /// Of spans that overlap, only the first is replaced.
 pub fn replace_spans(text: &str, mut replacements: Vec<(Range<usize>, &str)>) -> String {
@@ -88,7 +88,8 @@ pub fn without_flaw(file: &SettingsFile) -> Option<String> {
 
 fn without_extras(text: &str) -> Option<String> {
     let body = text.strip_prefix(BOM).unwrap_or(text);
-    let mut scanner = Scanner::new(body, &ScannerOptions::default());
+    let mended = surrogates::mended(body);
+    let mut scanner = Scanner::new(mended.as_deref().unwrap_or(body), &ScannerOptions::default());
     let (mut cuts, mut comma) = (Vec::new(), None);
     while let Some(token) = scanner.scan().ok()? {
         let span = scanner.token_start()..scanner.token_end();

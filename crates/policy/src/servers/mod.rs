@@ -9,7 +9,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use serde_json::Value;
 
 pub use self::plugins::Plugin;
-use crate::{BOM, Policy, Scope, read_text, stars_match};
+use crate::{Policy, Scope, parse_json, read_text, stars_match};
 
 /// `~/.claude.json` also holds the history of every project.
 const FILE_LIMIT: u64 = 256 << 20;
@@ -131,7 +131,7 @@ impl Configured {
     fn read(&mut self, path: &Path) -> Value {
         let parsed = match read_text(path, FILE_LIMIT) {
             Ok(text) if text.trim().is_empty() => Ok(Value::Null),
-            Ok(text) => serde_json::from_str(&text).map_err(|error| format!("{}: {error}", path.display())),
+            Ok(text) => parse_json(&text).map_err(|error| format!("{}: {error}", path.display())),
             Err(error) if error.is_missing() => Ok(Value::Null),
             Err(error) => Err(error.to_string()),
         };
@@ -179,7 +179,7 @@ struct Choices {
 impl Choices {
     fn new(policy: &Policy, project_state: &Value) -> Self {
         let settings = policy.accepted_files().map(|file| {
-            let values = serde_json::from_str(file.text.trim_start_matches(BOM)).unwrap_or_default();
+            let values = file.value();
             (values, speaks_for_user(policy, file.scope()))
         });
         Self { sources: settings.chain([(project_state.clone(), true)]).collect() }
