@@ -6,9 +6,9 @@ use sayso_policy::Verdict;
 
 use super::line::{Line, Simple};
 use super::words::Argument;
-use super::{name, unwrapped};
+use super::{name, read_only, unwrapped};
 use crate::host::Judge;
-use crate::paths;
+use crate::{FileKind, paths};
 
 /// Of a line's `cd` commands, how many are traced for deny rules.
 const MAX_TRACED: usize = 8;
@@ -69,17 +69,27 @@ impl Judge<'_, '_> {
             {
                 folders.followed = Some(folder);
             }
-            _ => {
-                let is_vague = |target: &Argument| {
-                    !is_anchored(target)
-                        || !self.session.is_in_working_directory(&self.folder_of(&self.session.cwd, target))
-                };
-                folders.lost = true;
-                folders.evades_rules = self.guards_reading(Verdict::Deny)
-                    && line.commands.iter().filter_map(target).any(is_vague);
-            }
+            _ => folders.lost = true,
         }
+        folders.evades_rules =
+            folders.lost && self.guards_reading(Verdict::Deny) && !self.reads_in_known_folder(line);
         folders
+    }
+
+    /// Whether the line enters a folder that exists, by an unquoted path, and then only reads named files.
+    fn reads_in_known_folder(&self, line: &Line) -> bool {
+        let is_known = |target: &Argument| {
+            let folder = self.folder_of(&self.session.cwd, target);
+            is_anchored(target)
+                && target.raw == target.text
+                && !target.text.starts_with('~')
+                && self.session.is_in_working_directory(&folder)
+                && self.session.disk.kind(&folder) == Some(FileKind::Directory)
+        };
+        line.commands.iter().enumerate().all(|(position, command)| match target(command) {
+            Some(target) => position == 0 && is_known(target),
+            None => read_only::contains(&command.arguments) && !command.arguments.iter().any(|it| it.glob),
+        })
     }
 
     /// The host follows a `cd` that opens a chain of nothing but `&&`, and stays in a working directory.

@@ -121,7 +121,7 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
     };
     let Some((syntax, usage)) = described else { return };
     let (mut options_ended, mut awaits_script) = (false, syntax.script.is_some());
-    // After the first operand, the host takes an option's value for one too.
+    // After the first operand, the host takes each option, and its value, for a path too.
     let (mut operands, mut has_operand) = (Vec::new(), false);
     let mut words = rest.iter().map(|argument| &*argument.text);
     while let Some(word) = words.next() {
@@ -136,7 +136,7 @@ pub fn for_each_path(arguments: &[Argument], visit: &mut dyn FnMut(&str, Use)) {
             continue;
         }
         options_ended = word == "--";
-        if has_operand && word.contains('$') {
+        if has_operand && !options_ended && (usage == Use::Reads || word.contains('$')) {
             visit(word, usage);
         }
         let (option, value) =
