@@ -83,8 +83,13 @@ pub struct Inert<T>(pub T);
 
 impl<T: Display> Display for Inert<T> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut shown = String::new();
-        for character in self.0.to_string().chars() {
+        let mut text = String::with_capacity(128);
+        write!(text, "{}", self.0)?;
+        if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+            return out.pad(&text);
+        }
+        let mut shown = String::with_capacity(text.len() + 16);
+        for character in text.chars() {
             if drives_terminal(character) {
                 write!(shown, "{}", character.escape_default())?;
             } else {

@@ -1,11 +1,13 @@
 //! The read-only view of the file system that decisions are made on.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -65,7 +67,7 @@ impl Disk for RealDisk {
             Some((entry.file_name(), entry.file_type().ok()?.into()))
         });
         let mut entries: Vec<(OsString, FileKind)> = entries.collect::<Option<_>>()?;
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         (entries.len() <= limit).then_some(entries)
     }
 
@@ -78,7 +80,7 @@ impl Disk for RealDisk {
 #[derive(Debug, Default)]
 pub struct CachedDisk<D = RealDisk> {
     disk: D,
-    kinds: RwLock<HashMap<OsString, Option<FileKind>>>,
+    kinds: RwLock<FxHashMap<OsString, Option<FileKind>>>,
 }
 
 impl<D> CachedDisk<D> {

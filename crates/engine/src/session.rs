@@ -1,6 +1,7 @@
 //! Everything besides the call that a decision depends on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sayso_policy::{Mode, Places, Policy};
 
@@ -20,7 +21,9 @@ pub struct Session<'a> {
     /// Where the shell stands, with links resolved. Change it with [`Session::in_folder`].
     pub cwd: PathBuf,
     /// Each as written and, where that differs, with its links resolved.
-    working_directories: Vec<PathBuf>,
+    working_directories: Arc<[PathBuf]>,
+    /// Shared with its clones.
+    pub(crate) readings: Arc<guard::Readings>,
 }
 
 impl<'a> Session<'a> {
@@ -43,7 +46,8 @@ impl<'a> Session<'a> {
             mode: Mode::Default,
             guard: &BUILTIN_GUARD,
             cwd: places.project.clone(),
-            working_directories,
+            working_directories: working_directories.into(),
+            readings: Arc::default(),
         };
         session.in_mode(policy.default_mode().unwrap_or_default())
     }
@@ -54,7 +58,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn with_guard(self, guard: &'a guard::Config) -> Self {
-        Self { guard, ..self }
+        Self { guard, readings: Arc::default(), ..self }
     }
 
     pub fn in_folder(self, folder: &Path) -> Self {

@@ -1,8 +1,11 @@
 //! Finds the few rules that a question can be about.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash};
+use std::ops::Range;
 
-use crate::{Rule, SettingsFile, Specifier, Verdict, tools};
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::{Rule, Segment, SettingsFile, Specifier, Verdict, tools};
 
 #[derive(Clone, Copy, Hash)]
 pub(crate) enum Shelf<'a> {
@@ -19,13 +22,51 @@ pub(crate) enum Shelf<'a> {
 
 /// Keys are hashes, so a shelf can hold strangers: whoever looks still checks each rule.
 #[derive(Clone, Debug)]
-pub(crate) struct Index(Vec<Entry>);
+pub(crate) struct Index {
+    entries: Vec<Entry>,
+    shelves: FxHashMap<u64, Range<usize>>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Entry {
     key: u64,
     pub file: u32,
     pub rule: u32,
+    /// What a path or a command must hold for the rule to match.
+    pub needs: Words,
+}
+
+/// A set of words as a Bloom filter, to pass over most of a long shelf without reading its rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Words(u64);
+
+impl Words {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn of<'w>(words: impl IntoIterator<Item = &'w str>) -> Self {
+        let bits = |hash: u64| 1 << (hash >> 58) | 1 << (hash >> 52 & 63);
+        Self(words.into_iter().fold(0, |set, word| set | bits(hash(word))))
+    }
+
+    /// A command's first few words. More would only fill the set.
+    pub fn of_command(text: &str) -> Self {
+        Self::of(text.split([' ', '\t']).filter(|word| !word.is_empty()).take(5).skip(1))
+    }
+
+    pub fn may_be_among(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    fn needed_by(rule: &Rule) -> Self {
+        match &rule.pattern.specifier {
+            Specifier::Command(command) => Self::of_command(command.whole_words()),
+            Specifier::Path(path) => Self::of(path.segments.iter().filter_map(|segment| match segment {
+                Segment::Name(name) if !name.contains(['*', '?', '[', '\\']) => Some(name.as_str()),
+                _ => None,
+            })),
+            _ => Self(0),
+        }
+    }
 }
 
 impl Index {
@@ -33,22 +74,26 @@ impl Index {
         let mut entries = Vec::with_capacity(files.iter().map(|file| 2 * file.rules.len()).sum());
         for (file, settings) in (0..).zip(files) {
             for (rule, written) in (0..).zip(&settings.rules) {
+                let needs = Words::needed_by(written);
                 entries.extend(shelves(written).map(|shelf| Entry {
-                    key: key(written.verdict, shelf),
+                    key: hash((written.verdict, shelf)),
+                    needs,
                     file,
                     rule,
                 }));
             }
         }
         entries.sort_unstable();
-        Self(entries)
+        let mut shelves = FxHashMap::default();
+        for (at, entry) in entries.iter().enumerate() {
+            shelves.entry(entry.key).or_insert(at..at).end += 1;
+        }
+        Self { entries, shelves }
     }
 
     /// In the order of the files and of the rules in them.
     pub fn get(&self, verdict: Verdict, shelf: Shelf) -> &[Entry] {
-        let key = key(verdict, shelf);
-        let from = &self.0[self.0.partition_point(|entry| entry.key < key)..];
-        &from[..from.partition_point(|entry| entry.key == key)]
+        self.shelves.get(&hash((verdict, shelf))).map_or(&[], |range| &self.entries[range.clone()])
     }
 }
 
@@ -66,8 +111,6 @@ fn shelves(rule: &Rule) -> impl Iterator<Item = Shelf<'_>> {
     [Some(Shelf::Tool(tool)), narrow, parameter].into_iter().flatten()
 }
 
-fn key(verdict: Verdict, shelf: Shelf) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (verdict, shelf).hash(&mut hasher);
-    hasher.finish()
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<FxHasher>::default().hash_one(value)
 }

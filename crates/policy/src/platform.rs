@@ -38,7 +38,8 @@ pub fn is_own(metadata: &Metadata) -> bool {
 
 /// A path as rules spell it: `C:\Users` is `/c/Users`.
 pub fn rule_spelling(path: &Path) -> Cow<'_, str> {
-    let text = path.to_string_lossy();
+    // `to_str` is several times as fast.
+    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed);
     if !cfg!(windows) {
         return text;
     }

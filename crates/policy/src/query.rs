@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::index::Shelf;
+use crate::index::{Entry, Shelf, Words};
 use crate::pattern::{Target, first_word, relative_names, squeeze};
 use crate::{Anchor, Dormancy, PathPattern, Policy, Rule, Specifier, Verdict, platform};
+
+/// Up to so many rules are tried sooner than sifted.
+const SHORT_SHELF: usize = 8;
 
 /// The two kinds of path rule that the host consults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +31,13 @@ impl Access {
 pub(crate) enum Reading {
     InForce,
     AsMeant,
+}
+
+/// What a question about a path is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Itself,
+    Below,
 }
 
 /// A policy's rules, as [`Policy::in_force`] or [`Policy::as_meant`] selects them.
@@ -77,11 +87,13 @@ impl<'p> Rules<'p> {
     /// The `Bash(…)` rules that match the text of one command.
     pub fn command(self, verdict: Verdict, command: &str) -> impl Iterator<Item = &'p Rule> {
         let mut squeezed = None;
-        self.command_candidates(verdict, first_word(command)).filter(move |rule| {
-            let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
-            rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
-                && self.counts(rule)
-        })
+        self.commands_within(verdict, first_word(command), || Words::of_command(command)).filter(
+            move |rule| {
+                let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
+                rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
+                    && self.counts(rule)
+            },
+        )
     }
 
     /// The `Bash(…)` rules that start with `word`, then those whose first word has a star.
@@ -91,8 +103,20 @@ impl<'p> Rules<'p> {
         verdict: Verdict,
         word: &str,
     ) -> impl Iterator<Item = &'p Rule> + use<'p> {
-        let by_word = self.shelf(verdict, Shelf::Command(Some(word)));
-        by_word.chain(self.shelf(verdict, Shelf::Command(None))).filter(|rule| rule.pattern.tool == "Bash")
+        self.commands_within(verdict, word, || Words::ALL)
+    }
+
+    fn commands_within<W: FnOnce() -> Words>(
+        self,
+        verdict: Verdict,
+        first: &str,
+        words: W,
+    ) -> impl Iterator<Item = &'p Rule> + use<'p, W> {
+        let index = &self.policy.index;
+        let (fixed, starred) =
+            (index.get(verdict, Shelf::Command(Some(first))), index.get(verdict, Shelf::Command(None)));
+        let words = if fixed.len() + starred.len() > SHORT_SHELF { words() } else { Words::ALL };
+        self.read(verdict, fixed.iter().chain(starred), words).filter(|rule| rule.pattern.tool == "Bash")
     }
 
     /// The `WebFetch(domain:…)` rules that match a name from [`crate::host_of`].
@@ -121,7 +145,7 @@ impl<'p> Rules<'p> {
     /// `path` is absolute and normalized; links are the caller's to follow. Relative patterns start at `cwd`.
     pub fn path(self, verdict: Verdict, access: Access, path: &Path, cwd: &Path) -> Option<&'p Rule> {
         let find = |path: &Path| {
-            self.find_path(verdict, access, path, cwd, |pattern, names, negations| {
+            self.find_path(verdict, access, path, cwd, Extent::Itself, |pattern, names, negations| {
                 let mut depths = pattern.depths(verdict, names);
                 if !depths.is_empty() {
                     for taken_back in negations.map(|negation| negation.depths(verdict, names)) {
@@ -137,7 +161,7 @@ impl<'p> Rules<'p> {
     /// The first such rule that could take in something under `folder`, whatever is on the disk.
     pub fn path_under(self, verdict: Verdict, access: Access, folder: &Path, cwd: &Path) -> Option<&'p Rule> {
         let find = |folder: &Path| {
-            self.find_path(verdict, access, folder, cwd, |pattern, names, _| {
+            self.find_path(verdict, access, folder, cwd, Extent::Below, |pattern, names, _| {
                 pattern.reaches_under(verdict, names)
             })
         };
@@ -167,23 +191,30 @@ impl<'p> Rules<'p> {
         access: Access,
         path: &Path,
         cwd: &Path,
+        extent: Extent,
         test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
     ) -> Option<&'p Rule> {
-        let mut rules =
-            self.shelf(verdict, Shelf::Tool(access.tool())).filter(|rule| rule.pattern.tool == access.tool());
-        rules.clone().next()?;
+        let entries = self.policy.index.get(verdict, Shelf::Tool(access.tool()));
+        entries.first()?;
         let written = platform::rule_spelling(path);
         let lowered = written.to_lowercase();
         let target = Target::new(&written, &lowered);
         let below = |root: &Path| relative_names(&target, &platform::rule_spelling(root));
-        let (below_cwd, below_home) = (below(cwd), below(&self.policy.places().home));
+        let (mut below_cwd, mut below_home) = (None, None);
+        let words = if extent == Extent::Itself && entries.len() > SHORT_SHELF {
+            Words::of(target.lowered.iter().copied())
+        } else {
+            Words::ALL
+        };
+        let mut rules =
+            self.read(verdict, entries.iter(), words).filter(|rule| rule.pattern.tool == access.tool());
         while let Some(rule) = rules.next() {
             let Some(pattern) = rule.pattern.path().filter(|pattern| !pattern.negated) else { continue };
             let names = match pattern.anchor {
                 Anchor::Root => Some(&target.lowered[..]),
-                Anchor::Home => below_home,
+                Anchor::Home => *below_home.get_or_insert_with(|| below(&self.policy.places().home)),
                 Anchor::Source => below(rule.source.root(self.policy.places())),
-                Anchor::Current => below_cwd,
+                Anchor::Current => *below_cwd.get_or_insert_with(|| below(cwd)),
             };
             let mut negations = (rules.clone())
                 .take_while(|later| pattern.anchor == Anchor::Current && later.source == rule.source)
@@ -202,13 +233,19 @@ impl<'p> Rules<'p> {
         shelf: Shelf,
         matches: impl Fn(&Rule) -> bool,
     ) -> impl Iterator<Item = &'p Rule> {
-        self.shelf(verdict, shelf).filter(move |rule| matches(rule) && self.counts(rule))
+        let entries = self.policy.index.get(verdict, shelf).iter();
+        self.read(verdict, entries, Words::ALL).filter(move |rule| matches(rule) && self.counts(rule))
     }
 
-    fn shelf(self, verdict: Verdict, shelf: Shelf) -> impl Iterator<Item = &'p Rule> + Clone + use<'p> {
+    fn read<E: Iterator<Item = &'p Entry> + Clone>(
+        self,
+        verdict: Verdict,
+        entries: E,
+        words: Words,
+    ) -> impl Iterator<Item = &'p Rule> + Clone + use<'p, E> {
         let files = self.policy.files();
-        let entries = self.policy.index.get(verdict, shelf).iter();
         entries
+            .filter(move |entry| entry.needs.may_be_among(words))
             .map(|entry| &files[entry.file as usize].rules[entry.rule as usize])
             .filter(move |rule| rule.verdict == verdict)
     }

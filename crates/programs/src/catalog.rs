@@ -86,7 +86,7 @@ impl Catalog {
     /// The names of the programs, without their aliases.
     pub fn programs(&self) -> Vec<&str> {
         let is_alias = |name: &str| self.record(name).is_some_and(|record| !record.means.is_empty());
-        self.names_after("").into_iter().filter(|name| !is_alias(name)).collect()
+        BTreeSet::from_iter(self.names_after("")).into_iter().filter(|name| !is_alias(name)).collect()
     }
 
     /// The entry's name, and whether the program is surely that one: macOS runs `rm` for `RM`.
@@ -121,20 +121,23 @@ impl Catalog {
     }
 
     pub(crate) fn has_subcommands(&self, key: &str) -> bool {
-        let prefix = format!("{key} ");
+        let prefix = [key, " "].concat();
         self.packs().any(|pack| pack.keys_after(&prefix).next().is_some())
     }
 
     /// The names directly under a command, aliases and globs included.
     pub(crate) fn subcommands(&self, key: &str) -> BTreeSet<&str> {
-        self.names_after(&format!("{key} "))
+        self.names_after(&format!("{key} ")).collect()
     }
 
-    fn names_after(&self, prefix: &str) -> BTreeSet<&str> {
-        self.packs()
-            .flat_map(|pack| pack.keys_after(prefix))
-            .filter_map(|rest| rest.split(' ').next())
-            .collect()
+    /// Those of [`Self::subcommands`] that start with `word`, and the globs.
+    pub(crate) fn subcommands_near(&self, key: &str, word: &str) -> BTreeSet<&str> {
+        let is_near = |name: &&str| name.starts_with(word) || name.bytes().any(|byte| byte == b'*');
+        self.names_after(&format!("{key} ")).filter(is_near).collect()
+    }
+
+    fn names_after<'a>(&'a self, prefix: &str) -> impl Iterator<Item = &'a str> {
+        self.packs().flat_map(move |pack| pack.keys_after(prefix)).filter_map(|rest| rest.split([' ']).next())
     }
 }
 

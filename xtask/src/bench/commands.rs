@@ -12,6 +12,7 @@ enum Input {
     Calls,
     Cases,
     Rules,
+    UserRules,
     ScriptKilobytes,
     SettingsFiles,
     ProjectFiles,
@@ -40,6 +41,8 @@ const ROWS: &[(&str, &str, Input, usize)] = &[
     ("doctor", "doctor", Input::Rules, 1_000),
     ("install", "install --scope project", Input::Rules, 1_000),
     ("uninstall", "uninstall --scope project", Input::Rules, 1_000),
+    ("profile import", "profile import more.json --name team --force", Input::Rules, 1_000),
+    ("profile activate", "profile activate read_only", Input::UserRules, 1_000),
     ("mcp", "mcp", Input::Servers, 2),
 ];
 
@@ -66,6 +69,7 @@ impl Input {
             Self::Calls => "calls",
             Self::Cases => "cases",
             Self::Rules => "rules",
+            Self::UserRules => "rules of the user's",
             Self::ScriptKilobytes => "kB of script",
             Self::SettingsFiles => "settings files",
             Self::ProjectFiles => "files",
@@ -78,11 +82,12 @@ impl Input {
             Self::ProjectFiles => bench.monorepo(size)?,
             _ => bench.home(&format!("{size} {}", self.unit()))?,
         };
-        let settings = match self {
-            Self::Rules => inputs::settings(size),
-            _ => bench.workload.settings[0].clone(),
+        let (file, settings) = match self {
+            Self::Rules => (SETTINGS, inputs::settings(size)),
+            Self::UserRules => ("../.claude/settings.json", inputs::settings(size)),
+            _ => (SETTINGS, bench.workload.settings[0].clone()),
         };
-        let mut job = Job { restore: Some((SETTINGS, &settings)), ..Job::new(&home, &bench.sayso, args) };
+        let mut job = Job { restore: Some((file, &settings)), ..Job::new(&home, &bench.sayso, args) };
         job.args.extend(self.lay_out(bench, &home, size)?);
         job.alone()
     }
@@ -106,7 +111,7 @@ impl Input {
                 names.iter().zip(texts).try_for_each(|(name, text)| home.write(name, text))?;
                 return Ok(names);
             }
-            Self::ProjectFiles => {}
+            Self::ProjectFiles | Self::UserRules => {}
             Self::Servers => {
                 let server = json!({"command": bench.sayso, "args": ["serve"]});
                 let servers = Map::from_iter((0..size).map(|n| (format!("terminal{n}"), server.clone())));

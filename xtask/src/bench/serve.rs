@@ -26,6 +26,10 @@ struct Figures {
 
 pub fn table(bench: &Bench) -> Result<String> {
     let home = bench.home("serve")?;
+    home.write(
+        "../.config/host-terminal-mcp/config.yaml",
+        "allowed_commands:\n  - pattern: echo\n    description: Print\n",
+    )?;
     let mut servers = vec![("`sayso serve`", bench.sayso.clone(), Some("serve"), Figures::default())];
     servers.extend(bench.peer(PEER).map(|path| (PEER, path, None, Figures::default())));
     servers.retain(|(name, ..)| bench.wants(name));

@@ -1,19 +1,52 @@
 //! Deny and ask rules for Bash, held against every command that can run.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use sayso_policy::{Rule, Verdict};
 use sayso_shell::Arg;
 
 use super::meaning::{self, Fit, Meaning};
 use super::{Run, Site, Stops, analysis};
-use crate::{Reason, Step};
+use crate::{Reason, Session, Step};
+
+/// What a session has worked out about its deny and its ask rules, in their order.
+#[derive(Default)]
+pub struct Readings([OnceLock<Vec<Reading>>; 2]);
+
+struct Reading {
+    /// `None` if only reading the whole rule can tell.
+    program: Option<String>,
+    /// This costs more than looking up the program, so it waits until that one runs.
+    pipelines: OnceLock<Option<Vec<Vec<Meaning>>>>,
+}
+
+impl Reading {
+    fn all(session: &Session, verdict: Verdict) -> Vec<Self> {
+        let mut programs = FxHashMap::default();
+        let reading = |rule| {
+            let word = first_word(rule);
+            let look_up = || session.guard.catalog.describe(&[word.into()]).program.to_lowercase();
+            let is_plain = !word.contains(['~', '$', '\'', '"']);
+            let program = is_plain.then(|| programs.entry(word).or_insert_with(look_up).clone());
+            Self { program, pipelines: OnceLock::new() }
+        };
+        session.policy.as_meant().for_tool(verdict, "Bash").map(reading).collect()
+    }
+}
+
+fn first_word(rule: &Rule) -> &str {
+    let content = rule.pattern.content.as_deref().unwrap_or_default();
+    content.trim_start_matches(['*', ' ']).split([' ', ':', '*', '|']).next().unwrap_or_default()
+}
 
 pub fn find(stops: &mut Stops) {
-    let rules = stops.session.policy.as_meant();
+    let session = stops.session;
+    let rules = session.policy.as_meant();
     let runs = &stops.analysis.runs;
     let programs: BTreeSet<String> = runs.iter().map(|run| run.invocation.program.to_lowercase()).collect();
-    for verdict in [Verdict::Deny, Verdict::Ask] {
+    for (verdict, readings) in [Verdict::Deny, Verdict::Ask].into_iter().zip(&session.readings.0) {
         let mut written = rules.for_tool(verdict, "Bash").peekable();
         if written.peek().is_none() {
             continue;
@@ -23,18 +56,13 @@ pub fn find(stops: &mut Stops) {
                 rules.command(verdict, &text).for_each(|rule| add(stops, rule, index, Fit::Surely));
             }
         }
-        // Reading a rule costs more than looking up its program.
-        let mut last_program = ("", false);
-        for rule in written {
-            let Some(content) = &rule.pattern.content else { continue };
-            let word =
-                content.trim_start_matches(['*', ' ']).split([' ', ':', '*', '|']).next().unwrap_or("");
-            if word != last_program.0 {
-                let program = stops.session.guard.catalog.describe(&[word.into()]).program.to_lowercase();
-                last_program = (word, programs.contains(&program) || word.contains(['~', '$', '\'', '"']));
-            }
-            if let Some(pipelines) = last_program.1.then(|| meaning::read(stops.session, content)).flatten() {
-                by_meaning(stops, rule, &pipelines);
+        let readings = readings.get_or_init(|| Reading::all(session, verdict));
+        for (rule, reading) in written.zip(readings) {
+            if reading.program.as_ref().is_none_or(|program| programs.contains(program))
+                && let Some(content) = &rule.pattern.content
+                && let Some(pipelines) = reading.pipelines.get_or_init(|| meaning::read(session, content))
+            {
+                by_meaning(stops, rule, pipelines);
             }
         }
     }

@@ -18,6 +18,7 @@ mod walk;
 use sayso_policy::{Mode, Rule, SettingsFile, Verdict};
 
 pub use self::analysis::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
+pub(crate) use self::command_stops::Readings;
 pub use self::config::{Config, ConfigError};
 pub use self::proof::{Gap, allowing_rule, only_reads, proof};
 pub use self::suggestions::{Suggestion, convert, is_patterned, suggest};

@@ -66,6 +66,14 @@ impl CommandPattern {
         }
     }
 
+    /// The words with which every matching command starts, without one that a star can lengthen.
+    pub(crate) fn whole_words(&self) -> &str {
+        match self {
+            Self::Exact(text) | Self::Prefix(text) => text,
+            Self::Wildcard(pieces) => pieces[0].text.rsplit_once(' ').map_or("", |(words, _)| words),
+        }
+    }
+
     /// The first word of every matching command, unless a star can change it.
     pub fn first_word(&self) -> Option<&str> {
         let start = self.literal_start();

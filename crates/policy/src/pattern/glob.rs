@@ -14,6 +14,11 @@ pub fn stars_match(pattern: &str, text: &str) -> bool {
 ///
 /// Unlike git, the host takes `!` and `^` in a class for themselves.
 pub fn name_matches(pattern: &str, name: &str) -> bool {
+    // Most names differ in their last letter, which a star would otherwise take long to find.
+    let last = pattern.bytes().next_back().filter(u8::is_ascii_alphanumeric);
+    if last.is_some() && name.bytes().next_back() != last {
+        return false;
+    }
     let (mut pattern, mut name) = (pattern, name);
     let mut after_star: Option<(&str, &str)> = None;
     loop {

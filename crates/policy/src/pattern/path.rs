@@ -128,7 +128,8 @@ impl PathPattern {
 }
 
 fn names(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|name| !name.is_empty())
+    // On short texts an array is searched faster than a `char`.
+    path.split(['/']).filter(|name| !name.is_empty())
 }
 
 /// An absolute path as written and in lower case, to be cut up once for all rules.
@@ -139,13 +140,18 @@ pub(crate) struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(written: &'a str, lowered: &'a str) -> Self {
-        Self { written, lowered: names(lowered).collect() }
+        let mut parts = Vec::with_capacity(16);
+        parts.extend(names(lowered));
+        Self { written, lowered: parts }
     }
 }
 
 /// The target's names below `root`: none if it is the root or above it, `None` if it is elsewhere.
 pub(crate) fn relative_names<'t>(target: &'t Target, root: &str) -> Option<&'t [&'t str]> {
     let same = |a: &str, b: &str| a == b || (platform::NAMES_IGNORE_CASE && a.eq_ignore_ascii_case(b));
+    if target.written.strip_prefix(root).is_some_and(|rest| rest.starts_with('/')) {
+        return Some(&target.lowered[names(root).count()..]);
+    }
     let shared = names(target.written)
         .zip(names(root))
         .try_fold(0, |count, (a, b)| same(a, b).then_some(count + 1))?;

@@ -42,6 +42,28 @@ proptest::proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
+    fn a_long_shelf_hides_no_match(
+        contents in proptest::collection::vec("x [ab*][ab* \t:]{0,4}", 40),
+        command in "x[ \t][ab \t]{0,5}",
+        patterns in proptest::collection::vec(r"!?([aAb*?]{1,2}|\*\*|\[ab\]|\\a)(/[aAb*]{1,2}){0,2}/?", 12),
+        path in "[aAb]{1,2}(/[aAb]{1,2}){0,3}",
+    ) {
+        let bash = contents.iter().map(|content| (Deny, format!("Bash({content})")));
+        let policy = Policy::from_rules(&places(), bash);
+        let direct = policy.all_rules().filter(|rule| rule.pattern.command().unwrap().matches(&command));
+        assert_eq!(policy.in_force().command(Deny, &command).count(), direct.count());
+
+        let project = places().project;
+        let denying = |patterns: &[&str]| {
+            let policy = Policy::from_rules(&places(), patterns.iter().map(|it| (Deny, format!("Read({it})"))));
+            policy.in_force().path(Deny, Access::Read, &project.join(&path), &project).map(|rule| rule.text.clone())
+        };
+        for few in patterns.chunks(3).map(|few| Vec::from_iter(few.iter().map(String::as_str))) {
+            assert_eq!(denying(&[&few[..], &["other"; 20]].concat()), denying(&few));
+        }
+    }
+
+    #[test]
     fn the_index_hides_no_match(content in "[ab* \t:/]{1,6}", command in "[ab \t:/]{0,6}") {
         let rule = format!("Bash({content})");
         let direct = Pattern::parse(&rule).command().is_some_and(|pattern| pattern.matches(&command));

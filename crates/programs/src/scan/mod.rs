@@ -176,7 +176,7 @@ impl<'a> Scan<'a> {
         if self.catalog.exists(&format!("{} {word}", self.key)) {
             return Some(word.to_owned());
         }
-        let names = self.catalog.subcommands(&self.key);
+        let names = self.catalog.subcommands_near(&self.key, word);
         let globs = names.iter().filter(|name| words::matches_glob(name, word));
         if let Some(glob) = globs.max_by_key(|glob| glob.len()) {
             return Some((*glob).to_owned());

@@ -25,7 +25,10 @@ impl Pack {
     /// Every key from this one on, with its packed record.
     fn from(&self, key: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let slice = |start: u32, end: u32| &self.text[start as usize..end as usize];
-        let first = self.index.partition_point(|row| slice(row[0], row[1]) < key);
+        // Keys differ early, where a loop is quicker than a call of `memcmp`.
+        let bytes = self.text.as_bytes();
+        let is_before = |row: &[u32; 4]| bytes[row[0] as usize..row[1] as usize].iter().lt(key.as_bytes());
+        let first = self.index.partition_point(is_before);
         self.index[first..].iter().map(move |row| (slice(row[0], row[1]), slice(row[2], row[3])))
     }
 
