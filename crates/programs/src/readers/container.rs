@@ -1,9 +1,9 @@
-//! `docker run`: what it mounts from this machine, and an entry point given as an option.
+//! What `docker run` mounts from this machine, an entry point given as an option, and Compose's files.
 
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Effect, Run};
+use crate::{Class, Effect, Run};
 
 pub fn read(reading: &mut Reading) {
     let out = &reading.out;
@@ -20,5 +20,13 @@ pub fn read(reading: &mut Reading) {
             reading.run(Run { argv, elsewhere: true, ..Run::default() });
         }
         None => reading.assign_operands(),
+    }
+}
+
+/// Compose takes a file on GitHub without a scheme.
+pub fn compose(reading: &mut Reading) {
+    reading.assign_operands();
+    if reading.out.values("--file").any(|file| file.prefix().starts_with("github.com/")) {
+        reading.raise(Class::Fetches);
     }
 }

@@ -31,6 +31,7 @@ pub fn run(name: &str, reading: &mut Reading) {
     match name {
         "cloc" => tools::cloc(reading),
         "cloud" => tools::cloud(reading),
+        "compose" => container::compose(reading),
         "container" => container::read(reading),
         "curl" => downloads::curl(reading),
         "date" => system::date(reading),

@@ -146,11 +146,12 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// `--help` or `--version`, and nothing else.
+    /// `--help` or `--version`, and nothing after it: `brew -v upgrade` upgrades.
     fn only_informs(&self) -> bool {
         let [given] = self.scan.options.as_slice() else { return false };
         self.out.understood
             && self.out.operands.is_empty()
+            && !self.scan.has_early_option
             && given.spec.is_some_and(|spec| spec.traits().any(|fact| fact == Trait::Info))
     }
 

@@ -41,6 +41,8 @@ pub struct Scan<'a> {
     pub unknown_subcommand: bool,
     /// An option follows an operand.
     pub permuted: bool,
+    /// An option stands before a subcommand.
+    pub has_early_option: bool,
     styles: u32,
     options_ended: bool,
     detours: usize,
@@ -62,6 +64,7 @@ pub fn scan<'a>(catalog: &'a Catalog, program: &str, args: &[Arg], ordered: bool
         unknown_option: false,
         unknown_subcommand: false,
         permuted: false,
+        has_early_option: false,
         styles: 0,
         options_ended: false,
         detours: 0,
@@ -151,11 +154,14 @@ impl<'a> Scan<'a> {
             .take(8)
             .filter_map(Arg::literal)
             .find(|word| self.subcommand_named(word).is_some());
-        if after_unknown_flag
+        // npm takes the word after a flag for its value, as in `npm --json false publish`.
+        let is_flag_value = self.has_style(Style::Booleans) && matches!(text, "true" | "false");
+        if (after_unknown_flag || is_flag_value)
             && next.is_some()
             && let Some(option) = self.options.last_mut()
         {
             option.values.push(word.clone());
+            self.understood = false;
             return true;
         }
         if takes_operands {
@@ -205,6 +211,7 @@ impl<'a> Scan<'a> {
             self.program = word.to_owned();
         } else {
             self.subcommands.push(word.to_owned());
+            self.has_early_option |= !self.options.is_empty();
         }
         if !record.style.is_empty() {
             let styles = record.style.split_ascii_whitespace().filter_map(Style::parse);
