@@ -12,8 +12,10 @@ pub fn read(reading: &mut Reading) {
     let out = &reading.out;
     let is_api = out.subcommands == ["api"];
     let is_repository = out.subcommands.first().is_some_and(|name| name == "repo");
+    // Words that split may come to nothing, and then a later one is the first.
+    let leading = out.operands.iter().take_while(|word| words::splits(word)).count() + 1;
     let elsewhere = out.values("--repo").any(|name| names_other_host(name, true))
-        || out.operands.first().is_some_and(|first| names_other_host(first, is_repository));
+        || out.operands.iter().take(leading).any(|first| names_other_host(first, is_repository));
     if elsewhere {
         reading.raise(Class::Fetches);
     }
