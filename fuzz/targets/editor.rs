@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|old: &str| {
 
     let new = edit::add_rules(old, Verdict::Deny, &[RULE]).unwrap();
     assert_eq!(edit::entries(&new, &keys).unwrap(), [&entries[..], &[json!(RULE)]].concat());
-    assert!(difference(old, &new).0.trim_start_matches(BOM).trim().is_empty(), "adding took bytes away");
+    assert!(difference(old, &new).0.replace(BOM, "").trim().is_empty(), "adding took bytes away");
     if !entries.is_empty() {
         assert_eq!(edit::remove_rules(&new, Verdict::Deny, &[RULE]).unwrap(), old);
     }
