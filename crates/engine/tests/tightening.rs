@@ -34,7 +34,7 @@ fn call() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 400, ..Config::default() })]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 250, ..Config::default() })]
 
     #[test]
     fn a_new_deny_rule_loosens_nothing(

@@ -109,6 +109,9 @@ fn limits_refuse_before_the_stack_or_the_clock_runs_out() {
     let retried = format!("{}a{}", "$((".repeat(30), ") )".repeat(30));
     assert_eq!(parse(&retried).unwrap_err().problem, Problem::TooDeep);
     assert_eq!(parse(&"a".repeat(MAX_BYTES + 1)).unwrap_err().problem, Problem::TooLong);
+    for piece in ["a ", "$a"] {
+        assert_eq!(parse(&piece.repeat(200_001)).unwrap_err().problem, Problem::TooManyWords);
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ const ZSH_MODIFIERS: &[u8] = b"aAcefFghlpPqQrsStuwWx&";
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub(super) fn expansion(&mut self, quoted: bool, in_double_quotes: bool) -> Parsed<Part<'a>> {
+        self.count_word()?;
         if self.peek() == b'`' {
             let script = self.backquoted(in_double_quotes)?;
             return Ok(Part::Expansion {

@@ -13,6 +13,8 @@ use crate::syntax::{Script, Text};
 
 pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_DEPTH: usize = 64;
+/// Expansions count too. Each takes a hundred times the memory of its text.
+const MAX_WORDS: usize = 200_000;
 
 /// Each retry of an ambiguous `((` or `name[` reads text again, so unbounded they would take exponential time.
 const MAX_RETRIES: usize = 64;
@@ -31,6 +33,7 @@ pub enum Problem {
     Ambiguous(&'static str),
     TooDeep,
     TooLong,
+    TooManyWords,
 }
 
 impl fmt::Display for SyntaxError {
@@ -42,6 +45,7 @@ impl fmt::Display for SyntaxError {
             Problem::Ambiguous(what) => write!(out, "{what} at byte {offset}"),
             Problem::TooDeep => write!(out, "nested more than {MAX_DEPTH} levels deep"),
             Problem::TooLong => write!(out, "longer than {} MiB", MAX_BYTES >> 20),
+            Problem::TooManyWords => write!(out, "longer than {MAX_WORDS} words and expansions"),
         }
     }
 }
@@ -84,6 +88,7 @@ fn ends_word(byte: u8) -> bool {
 struct Progress {
     depth: usize,
     retries: usize,
+    words: usize,
     bash_only: bool,
 }
 
@@ -141,6 +146,11 @@ impl<'s, 'a> Parser<'s, 'a> {
         self.at = start;
         self.progress.retries += 1;
         if self.progress.retries > MAX_RETRIES { Err(self.error(Problem::TooDeep)) } else { Ok(()) }
+    }
+
+    fn count_word(&mut self) -> Parsed<()> {
+        self.progress.words += 1;
+        if self.progress.words > MAX_WORDS { Err(self.error(Problem::TooManyWords)) } else { Ok(()) }
     }
 
     /// The next byte, or 0 at the end.

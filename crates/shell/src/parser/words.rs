@@ -49,6 +49,7 @@ impl<'s, 'a> Parser<'s, 'a> {
     }
 
     pub(super) fn word(&mut self, context: Context) -> Parsed<Word<'a>> {
+        self.count_word()?;
         let start = self.at;
         let quoted = matches!(context, Context::Operand { quoted: true } | Context::Enclosed { .. });
         let mut parts = Vec::with_capacity(1);

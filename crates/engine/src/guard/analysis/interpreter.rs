@@ -80,7 +80,7 @@ pub struct Interpreter<'a> {
     pub expands_secret: bool,
     pub walk_budget: Budget,
     steps_left: usize,
-    nesting: usize,
+    pub nesting: usize,
 }
 
 pub fn interpret(around: Surroundings, command: &str) -> Analysis {

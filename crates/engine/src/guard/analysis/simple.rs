@@ -195,6 +195,8 @@ impl<'a> Interpreter<'a> {
         if !only_compares {
             self.reveal(&words.taint);
         }
+        // Each wrapper keeps a copy of the words within it.
+        self.spend(words.items.len() * self.nesting / 32);
         let mut fed_by = words.taint;
         fed_by.add(&self.input.value.taint);
         self.found.runs.push(Run {
