@@ -38,6 +38,7 @@ pub fn run(name: &str, reading: &mut Reading) {
         "editor" => wrappers::editor(reading),
         "env" => wrappers::env(reading),
         "fd" => feeders::fd(reading),
+        "fileset" => tools::fileset(reading),
         "find" => find::read(reading),
         "forge" => forge::read(reading),
         "git" => git::read(reading),

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Class, Effect, Run, words};
+use crate::{Access, Class, Effect, Run, words};
 
 /// cloc unpacks these with a shell command.
 const ARCHIVES: &str = "tar gz tgz bz2 xz z zip ear war jar whl rpm deb gem zst";
@@ -39,6 +39,17 @@ pub fn cloc(reading: &mut Reading) {
     };
     if !reading.out.operands.iter().all(|operand| operand.literal().is_some_and(is_plain)) {
         reading.give_up();
+    }
+}
+
+/// Jujutsu takes expressions such as `glob:*` and `all()` for paths.
+pub fn fileset(reading: &mut Reading) {
+    reading.assign_operands();
+    let is_expression =
+        |operand: &Arg| operand.prefix().contains([':', '(', '~', '|', '&', '"', '\'', '*', '?', '[', '{']);
+    if reading.out.operands.iter().any(is_expression) {
+        reading.doubt();
+        reading.touch(".".into(), Access::Read, true);
     }
 }
 
