@@ -22,6 +22,7 @@ struct Figures {
     start: Times,
     echo: Times,
     peak_kilobytes: u64,
+    private_kilobytes: u64,
 }
 
 pub fn table(bench: &Bench) -> Result<String> {
@@ -40,9 +41,13 @@ pub fn table(bench: &Bench) -> Result<String> {
     }
     let rows = servers.iter().map(|(name, _, _, figures)| {
         let [start, echo] = [&figures.start, &figures.echo].map(|times| page::time(times.median()));
-        vec![name.to_string(), start, echo, page::memory(figures.peak_kilobytes)]
+        let [peak, private] = [figures.peak_kilobytes, figures.private_kilobytes].map(page::memory);
+        vec![name.to_string(), start, echo, peak, private]
     });
-    Ok(page::table(&["Server", "Start to first answer", "Each `echo`", "Memory"], &Vec::from_iter(rows)))
+    Ok(page::table(
+        &["Server", "Start to first answer", "Each `echo`", "Memory", "Of that, private"],
+        &Vec::from_iter(rows),
+    ))
 }
 
 fn one_session(home: &Home, program: &Path, argument: Option<&str>, figures: &mut Figures) -> Result<()> {
@@ -66,9 +71,12 @@ fn one_session(home: &Home, program: &Path, argument: Option<&str>, figures: &mu
         figures.echo.push(started.elapsed());
     }
     let status = fs::read_to_string(format!("/proc/{}/status", server.child.id()))?;
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse().ok());
-    figures.peak_kilobytes = figures.peak_kilobytes.max(peak.context("no peak memory in /proc")?);
+    let kilobytes = |name| {
+        let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_suffix("kB"));
+        line.and_then(|number| number.trim().parse().ok()).with_context(|| format!("/proc has no {name}"))
+    };
+    figures.peak_kilobytes = figures.peak_kilobytes.max(kilobytes("VmHWM:")?);
+    figures.private_kilobytes = figures.private_kilobytes.max(kilobytes("RssAnon:")?);
     // Waiting closes its input, which ends it.
     server.child.wait()?;
     Ok(())

@@ -45,6 +45,8 @@ impl Guarded {
         let real: Vec<_> =
             paths.iter().filter_map(|path| paths::resolve(session.disk, Path::new("/"), path)).collect();
         paths.extend(real);
+        paths.sort();
+        paths.dedup();
         Self(paths.iter().map(|path| lowered(path)).collect())
     }
 

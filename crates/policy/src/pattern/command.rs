@@ -122,10 +122,12 @@ fn pieces(pattern: &str) -> Vec<Piece> {
 
 fn pieces_match(pieces: &[Piece], command: &str) -> Option<()> {
     let [first, middle @ .., last] = pieces else { return None };
-    let mut at = command.starts_with(&first.text).then_some(first.text.len())?;
+    // `memcmp` on an empty `String` points nowhere, which costs some processors hundreds of cycles.
+    let mut at = (first.text.is_empty() || command.starts_with(&first.text)).then_some(first.text.len())?;
     for piece in middle {
         at -= usize::from(piece.shares_slash);
-        at += command[at..].find(&piece.text)? + piece.text.len();
+        at += memchr::memmem::find(&command.as_bytes()[at..], piece.text.as_bytes())? + piece.text.len();
     }
-    command[at - usize::from(last.shares_slash)..].ends_with(&last.text).then_some(())
+    (last.text.is_empty() || command[at - usize::from(last.shares_slash)..].ends_with(&last.text))
+        .then_some(())
 }

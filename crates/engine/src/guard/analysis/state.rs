@@ -29,7 +29,8 @@ pub struct Folder {
     pub real: PathBuf,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// With `Eq`, two `Rc`s of the same variable are equal without a look inside.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
     pub value: Value,
     /// Present for an array, whose `value` is then any one element.
@@ -38,7 +39,7 @@ pub struct Variable {
 }
 
 /// An array's elements or the positional parameters.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct List {
     pub items: Vec<Arg>,
     pub taint: Taint,

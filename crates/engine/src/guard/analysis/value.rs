@@ -8,14 +8,14 @@ use sayso_shell::{Arg, Shape};
 pub const MAX_CHOICES: usize = 32;
 const MAX_ORIGINS: usize = 64;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value {
     /// Never empty. An unknown choice that `splits` may hold several lines of its shape.
     pub choices: Vec<Arg>,
     pub taint: Taint,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Taint {
     /// The runs whose output went into it.
     pub origins: Vec<usize>,

@@ -1,6 +1,7 @@
 //! The spellings of one command that the host holds against `Bash` rules.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use sayso_policy::{CommandPattern, Rule, Verdict};
 
@@ -155,8 +156,8 @@ impl<'a> Judge<'a, '_> {
             return whole;
         }
         let mut candidates = self.rules.for_tool(verdict, "Bash").filter(|rule| rule.text.contains('|'));
-        candidates.find(|rule| {
-            [false, true].into_iter().any(|unwrap| {
+        let pipelines = LazyCell::new(|| {
+            [false, true].map(|unwrap| {
                 let segments = line.commands.iter().map(|command| {
                     let mut arguments = &command.arguments[..];
                     while unwrap && let Some(inner) = wrappers::inside_for_deny(arguments) {
@@ -164,9 +165,11 @@ impl<'a> Judge<'a, '_> {
                     }
                     command.spell(if unwrap { command.assignments.len() } else { 0 }, arguments)
                 });
-                let pipeline = segments.collect::<Vec<_>>().join(" | ");
-                rule.pattern.command().is_some_and(|pattern| pattern.matches(&pipeline))
+                segments.collect::<Vec<_>>().join(" | ")
             })
+        });
+        candidates.find(|rule| {
+            rule.pattern.command().is_some_and(|pattern| pipelines.iter().any(|text| pattern.matches(text)))
         })
     }
 }
