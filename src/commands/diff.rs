@@ -9,6 +9,7 @@ use sayso_policy::{Places, Policy, Scope, SettingsFile, normalize};
 
 use super::Outcome;
 use super::check::McpArgs;
+use super::sources::find_places;
 use crate::output::{self, changes::Format};
 
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let places = Places::discover(args.project.as_deref())?;
+    let places = find_places(args.project.as_deref())?;
     let (old, new) = match (&args.git, &args.files[..]) {
         (None, [old, new]) => {
             let scope = scope_of(new, &places)?;
@@ -92,8 +93,8 @@ fn against_git(
             Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
         };
         let tree = git(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{tree}}")])?;
-        let tree =
-            tree.with_context(|| format!("git knows no revision `{revision}` in {}", folder.display()))?;
+        let tree = tree
+            .with_context(|| format!("git knows no revision `{revision}` for {}", places.shorten(&path)))?;
         let name = path.strip_prefix(folder)?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let text = git(&["cat-file", "blob", &format!("{}:./{name}", tree.trim())])?;
         old.extend(

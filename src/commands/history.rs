@@ -14,7 +14,7 @@ use sayso_builder::tasks::Tasks;
 use sayso_engine::{CachedDisk, RealDisk, Session, guard};
 use sayso_policy::{Mode, Places, Sources};
 
-use super::sources::load_and_warn;
+use super::sources::{find_places, load_and_warn};
 use crate::output::{self, count::counted};
 
 /// Less than this is read before a progress bar could be seen.
@@ -53,7 +53,7 @@ pub struct Replayed<'a> {
 
 impl Args {
     pub fn replay<T>(&self, then: impl FnOnce(Replayed) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        let places = Places::discover(self.project.as_deref())?;
+        let places = find_places(self.project.as_deref())?;
         let policy = load_and_warn(&Sources::trusted(&places));
         let store = places.claude_dir.join("projects");
         let origin = match (self.from.is_empty(), self.all_projects) {

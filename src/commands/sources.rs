@@ -1,6 +1,7 @@
 //! The flags that say which settings to read, shared by every command that decides or audits.
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::ensure;
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Source, Sources, Trust, Verdict, defect};
@@ -47,12 +48,12 @@ impl SourceArgs {
 
     /// What the host reads, as the flags change it.
     pub fn sources(&self) -> anyhow::Result<Sources> {
-        self.apply(Sources::trusted(&Places::discover(self.project.as_deref())?))
+        self.apply(Sources::trusted(&find_places(self.project.as_deref())?))
     }
 
     /// The project's shared file alone, and what the flags add: the same on every machine.
     pub fn shared_sources(&self) -> anyhow::Result<Sources> {
-        let all = Sources::trusted(&Places::discover(self.project.as_deref())?);
+        let all = Sources::trusted(&find_places(self.project.as_deref())?);
         self.apply(Sources { managed: None, local: Vec::new(), user: None, ..all })
     }
 
@@ -107,6 +108,24 @@ impl GuardArgs {
     pub fn choice(&self) -> Option<bool> {
         (self.guard || self.no_guard).then_some(self.guard)
     }
+}
+
+/// Git finds its root from any folder and Claude Code does not, so a run from a subfolder gets a warning.
+pub fn find_places(project: Option<&Path>) -> anyhow::Result<Places> {
+    static WARNED: Once = Once::new();
+    let places = Places::discover(project)?;
+    if project.is_none()
+        && let Some(parent) = places.configured_parent()
+    {
+        WARNED.call_once(|| {
+            output::warning(format_args!(
+                "{} does not apply when Claude Code starts in this folder; to use it, add --project {}",
+                places.shorten(&places.for_project(parent).file(Scope::Project)),
+                places.shorten(parent)
+            ))
+        });
+    }
+    Ok(places)
 }
 
 pub fn load_and_warn(sources: &Sources) -> Policy {

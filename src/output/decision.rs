@@ -46,9 +46,16 @@ pub fn write_full(
 }
 
 fn write_steps(out: &mut impl Write, decision: &Decision, places: &Places) -> io::Result<()> {
+    let mut shown: Option<&Step> = None;
     for step in &decision.steps {
-        writeln!(out, "  {}  {}", styled(step.verdict), Inert(&step.part))?;
-        writeln!(out, "         {}", Inert(cause(step, places)))?;
+        let is_outweighed = |first: &Step| first.part == step.part && first.verdict >= step.verdict;
+        if step.rule.is_some() && step.verdict.restricts() && shown.is_some_and(is_outweighed) {
+            writeln!(out, "         {DIM}also matches: {}{DIM:#}", Inert(cause(step, places)))?;
+        } else {
+            writeln!(out, "  {}  {}", styled(step.verdict), Inert(&step.part))?;
+            writeln!(out, "         {}", Inert(cause(step, places)))?;
+            shown = Some(step);
+        }
         for lost in &step.lost {
             writeln!(out, "         {DIM}also matches: {}{DIM:#}", Inert(cite(lost, places)))?;
         }

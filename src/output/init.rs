@@ -11,7 +11,7 @@ use sayso_policy::{Policy, Scope, Verdict};
 use serde_json::{Value, json};
 
 use super::count::{Grouped, counted};
-use super::{BOLD, DIM, Inert, YELLOW, verdict_style};
+use super::{BOLD, DIM, Inert, YELLOW, clip, verdict_style};
 
 /// Longer texts push the rest of their own line out instead of widening every line.
 const WIDEST_COLUMN: usize = 44;
@@ -100,7 +100,7 @@ impl Report<'_> {
                 Inert(&ours.origin)
             )?;
             if !ours.reason.is_empty() {
-                write!(out, ": {}", Inert(shortened(&ours.reason, verbose)))?;
+                write!(out, ": {}", shortened(&ours.reason, verbose))?;
             }
             writeln!(
                 out,
@@ -125,9 +125,13 @@ impl Report<'_> {
             )
         };
         heading(out, "Prompts in default mode")?;
-        for (change, noun) in [(commands, "project command"), (history, "past call")] {
+        for (change, noun, which) in
+            [(commands, "project command", " with a rule"), (history, "past call", "")]
+        {
             if change.after.total() > 0 {
-                row(out, &counted(change.after.total(), noun), change, |tally| tally.asked + tally.denied)?;
+                row(out, &(counted(change.after.total(), noun) + which), change, |tally| {
+                    tally.asked + tally.denied
+                })?;
             }
         }
         heading(
@@ -179,10 +183,7 @@ fn column<'t>(texts: impl Iterator<Item = &'t str>) -> usize {
 }
 
 fn shortened(text: &str, in_full: bool) -> String {
-    match text.char_indices().nth(LONGEST_REASON).filter(|_| !in_full) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    clip(text, if in_full { usize::MAX } else { LONGEST_REASON })
 }
 
 fn list(out: &mut impl Write, title: &str, rows: Vec<(&str, String)>, most: usize) -> io::Result<()> {

@@ -6,7 +6,7 @@ use sayso_builder::history::{Asking, Learnt, Suggestion, Tidying};
 use sayso_policy::secrets::mask;
 
 use super::count::{Grouped, counted};
-use super::{BOLD, DIM, GREEN, Inert, RED, YELLOW};
+use super::{BOLD, DIM, GREEN, Inert, RED, YELLOW, clip};
 
 /// How much of a long list is printed.
 #[derive(Clone, Copy)]
@@ -127,6 +127,5 @@ fn write_examples(out: &mut impl Write, examples: &[String], count: usize) -> io
 }
 
 pub fn clipped(text: &str) -> String {
-    let more = if text.chars().nth(EXAMPLE_WIDTH).is_some() { "…" } else { "" };
-    format!("{:.EXAMPLE_WIDTH$}{more}", Inert(text))
+    clip(text, EXAMPLE_WIDTH)
 }

@@ -4,6 +4,7 @@ use sayso_builder::merge::{Conflict, Merged};
 use sayso_policy::Verdict;
 
 use super::Inert;
+use super::markdown::code;
 
 pub fn report(merged: &Merged) -> String {
     let sources: Vec<String> = merged.sources.iter().map(|path| Inert(path.display()).to_string()).collect();
@@ -39,11 +40,4 @@ pub fn report(merged: &Merged) -> String {
 
 pub fn finding(finding: &Conflict) -> String {
     format!("{} ({}) {}: {}", finding.kind, finding.list, code(&finding.item), finding.detail)
-}
-
-/// A code span that the text's own backticks can't end.
-fn code(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
-    format!("{fence}{gap}{text}{gap}{fence}")
 }

@@ -6,6 +6,7 @@ pub mod decision;
 pub mod findings;
 pub mod init;
 pub mod learn;
+mod markdown;
 pub mod mcp;
 pub mod merge;
 pub mod page;
@@ -97,6 +98,15 @@ impl<T: Display> Display for Inert<T> {
             }
         }
         out.pad(&shown)
+    }
+}
+
+/// Someone else's text as [`Inert`] shows it, with `…` for whatever passes `width` characters.
+fn clip(text: &str, width: usize) -> String {
+    let shown = Inert(text).to_string();
+    match shown.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &shown[..end]),
+        None => shown,
     }
 }
 

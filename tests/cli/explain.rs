@@ -121,3 +121,30 @@ fn a_test_file_fixes_the_guard_and_the_mode() {
     assert_eq!(scratch.run(&["test", "calls", "--no-guard"]).code, 1);
     assert_eq!(scratch.write("calls", "ls\n@guard maybe\n").run(&["test", "calls"]).code, 2);
 }
+
+#[test]
+fn a_part_that_meets_several_rules_is_shown_once() {
+    let scratch = project();
+    let ran =
+        scratch.run(&["explain", "--guard", "--deny-tool", "Bash(git push -f *)", "git push origin +main"]);
+    let (_, guarded) = ran.stdout.split_once("With the guard: deny").unwrap();
+    assert_eq!(guarded.matches("git push origin +main").count(), 1, "{guarded}");
+    assert!(guarded.contains("also matches: ask rule Bash(git push *)"), "{guarded}");
+}
+
+#[test]
+fn a_run_from_a_subfolder_names_the_settings_that_it_misses() {
+    let scratch = project();
+    scratch.write(".git/HEAD", "").write("src/lib.rs", "");
+    let warning = |folder: &str, args: &[&str]| {
+        let output = scratch.command().current_dir(scratch.project.join(folder)).args(args).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    for args in [&["explain", "ls"][..], &["check"], &["doctor"]] {
+        assert_eq!(warning("src", args).matches("add --project ~/project\n").count(), 1, "{args:?}");
+    }
+    assert_eq!(warning(".", &["load"]), "");
+    assert_eq!(warning("src", &["load", "--project", "."]), "");
+    scratch.write("src/.claude/settings.json", "{}");
+    assert_eq!(warning("src", &["load"]), "");
+}

@@ -73,7 +73,7 @@ pub fn diagnose(policy: &Policy) -> Diagnosis {
         .extend((!guard_installed).then(|| {
             note(Status::Note, "not installed; `sayso install` makes rules hold in every spelling")
         }));
-    let condition = if guard_in_force { "" } else { "once in force: " };
+    let condition = if guard_in_force { "" } else { "once in force, " };
     guard.push(note(Status::Note, format!("{condition}{}", effect_in_default_mode(policy))));
 
     let host_version =
@@ -125,6 +125,9 @@ fn of_file(file: &SettingsFile, policy: &Policy) -> Note {
         file.rules.len()
     );
     match file.rules.iter().find_map(held_back) {
+        Some(why @ Dormancy::Untrusted) => {
+            note(Status::Warning, format!("{start}: {why}; start Claude Code here and accept its question"))
+        }
         Some(why) => note(Status::Warning, format!("{start}: {why}")),
         None => note(Status::Ok, start),
     }
@@ -233,7 +236,7 @@ fn effect_in_default_mode(policy: &Policy) -> String {
     const STOPS: &str = "holds deny and ask rules in every spelling";
     match policy.default_mode().filter(|&mode| !policy.disables(mode)) {
         None => format!(
-            "no file sets a mode: in default the guard {STOPS} and ends prompts for harmless forms of allowed commands; in auto, the subscription plans' own, it only does the first"
+            "the guard {STOPS}. In default mode it also ends prompts for harmless forms of allowed commands, but not in auto mode, where Pro, Max and Team plans start"
         ),
         Some(mode @ (Mode::Default | Mode::AcceptEdits)) => format!(
             "in {mode}, your mode, the guard {STOPS} and ends prompts for harmless forms of allowed commands"

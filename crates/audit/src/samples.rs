@@ -143,7 +143,7 @@ fn name(pattern: &str) -> String {
 
 /// The absolute form of what [`path`] gives.
 pub fn absolute(path: &str, places: &Places) -> PathBuf {
-    path.strip_prefix("~/").map_or_else(|| places.project.join(path), |inside| places.home.join(inside))
+    sayso_policy::paths::expand(&places.home, &places.project, path)
 }
 
 /// A call that the rule matches. A command is as the rule writes it, so not yet harmless.

@@ -2,28 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
+pub use sayso_policy::paths::normalize_from as normalize;
+use sayso_policy::paths::step;
+
 use crate::{Disk, FileKind};
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
-
-/// `path` from the absolute folder `base`, with `.` and `..` worked out from the text alone.
-pub fn normalize(base: &Path, path: &Path) -> PathBuf {
-    let mut result = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
-    result.push(base);
-    for component in path.components() {
-        step(&mut result, component);
-    }
-    result
-}
-
-fn step(path: &mut PathBuf, component: Component) {
-    match component {
-        Component::CurDir => {}
-        Component::ParentDir => drop(path.pop()),
-        _ => path.push(component),
-    }
-}
 
 /// Where the system would end up on opening `path` from `base`, which must be absolute and free of links.
 /// Links are followed, dangling ones too, and `..` leaves the folder that a link led to. What does not exist

@@ -140,6 +140,14 @@ impl Places {
         self.repository.as_deref().unwrap_or(&self.project)
     }
 
+    /// If the project has no shared settings: the nearest folder above it, in the same checkout, that has.
+    pub fn configured_parent(&self) -> Option<&Path> {
+        let checkout = self.project.ancestors().find(|folder| folder.join(".git").exists())?;
+        let mut folders = self.project.ancestors().take_while(|folder| folder.starts_with(checkout));
+        let found = folders.find(|folder| folder.join(PROJECT_FILE).is_file())?;
+        (found != self.project && found != self.home).then_some(found)
+    }
+
     /// A path as people like to read it: from the project, else from `~`.
     pub fn shorten(&self, path: &Path) -> String {
         match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {

@@ -1,10 +1,11 @@
 //! All sources together: which rules are in force, and the settings that win.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use crate::index::Index;
+use crate::paths::{expand, normalize};
 use crate::query::{Reading, Rules};
 use crate::{
     Dormancy, Hook, Keys, Mode, Places, Rule, Sandbox, Scope, SettingsFile, Sources, Trust, Verdict, trust,
@@ -147,13 +148,9 @@ impl Policy {
             let written = granting
                 .filter(|file| self.may_grant(file.scope()))
                 .flat_map(|file| &file.keys.additional_directories);
-            let absolute = |folder: &String| match Path::new(folder).strip_prefix("~") {
-                Ok(inside) => self.places.home.join(inside),
-                Err(_) => self.places.project.join(folder),
-            };
             // The host takes `//x` for a network path, and passes over it.
             let local = written.filter(|folder| !folder.starts_with("//"));
-            local.map(|folder| normalize(&absolute(folder))).collect()
+            local.map(|folder| normalize(&expand(&self.places.home, &self.places.project, folder))).collect()
         })
     }
 
@@ -205,17 +202,4 @@ impl Policy {
     pub fn hooks(&self) -> impl Iterator<Item = (&SettingsFile, &Hook)> {
         self.files.iter().flat_map(|file| file.keys.hooks.iter().map(move |hook| (file, hook)))
     }
-}
-
-/// A path without `.` and `..`, by its text alone.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
-    for component in path.components() {
-        match (component, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
-            _ => normal.push(component),
-        }
-    }
-    normal
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use sayso_audit::Change;
 
 use super::{by_kind, conclusion, transition};
-use crate::output::Inert;
+use crate::output::markdown::code;
 
 pub fn write(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
     writeln!(out, "### Claude Code permissions\n\n**{}**", conclusion(changes))?;
@@ -22,10 +22,4 @@ pub fn write(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn code(text: &str) -> String {
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{pad}{}{pad}{fence}", Inert(text))
 }

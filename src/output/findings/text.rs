@@ -6,7 +6,8 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use sayso_audit::{Finding, Severity};
 
 use super::{Report, place};
-use crate::output::{BOLD, DIM, GREEN, Inert};
+use crate::output::count::counted;
+use crate::output::{BOLD, DIM, GREEN, Inert, clip};
 
 /// Up to this many findings are all shown in full.
 const FEW: usize = 6;
@@ -63,7 +64,9 @@ fn snippet(finding: &Finding, report: &Report) -> String {
 fn write_list(out: &mut impl Write, findings: &[&Finding], report: &Report) -> io::Result<()> {
     let listed = &findings[..findings.len().min(LISTED)];
     let rows: Vec<(String, String)> = (listed.iter())
-        .map(|finding| (place(finding, report.places), cut(finding.rule.as_deref().unwrap_or_default())))
+        .map(|finding| {
+            (place(finding, report.places), clip(finding.rule.as_deref().unwrap_or_default(), WIDEST_RULE))
+        })
         .collect();
     let place_width = rows.iter().map(|(place, _)| place.chars().count()).max().unwrap_or(0);
     let rule_width = rows.iter().map(|(_, rule)| rule.chars().count()).max().unwrap_or(0);
@@ -83,16 +86,8 @@ fn write_list(out: &mut impl Write, findings: &[&Finding], report: &Report) -> i
     writeln!(out)
 }
 
-fn cut(rule: &str) -> String {
-    let rule = Inert(rule).to_string();
-    match rule.char_indices().nth(WIDEST_RULE) {
-        Some((end, _)) => format!("{}…", &rule[..end]),
-        None => rule,
-    }
-}
-
 fn write_summary(out: &mut impl Write, open: &[&Finding], report: &Report) -> io::Result<()> {
-    let files = format!("{} file{}", report.files_checked, if report.files_checked == 1 { "" } else { "s" });
+    let files = counted(report.files_checked as u64, "file");
     let accepted = match report.findings.len() - open.len() {
         0 => String::new(),
         count => format!(" ({count} accepted)"),

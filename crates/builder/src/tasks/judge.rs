@@ -123,8 +123,11 @@ impl<'t, 'a> Judge<'t, 'a> {
 
     fn note(&mut self, act: Act, cause: &str) {
         let root = &self.tasks.files.root;
-        let cause =
-            || secrets::mask(cause.lines().next().unwrap_or("")).replace(&format!("{}/", root.display()), "");
+        let cause = || {
+            secrets::mask(cause.lines().next().unwrap_or(""))
+                .replace(&format!("{}/", root.display()), "")
+                .replace(UNKNOWN, "…")
+        };
         self.builds |= matches!(act, Act::Does(Class::Builds | Class::Changes) | Act::OwnCode);
         let class = match act {
             Act::Does(class) => class,

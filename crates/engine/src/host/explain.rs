@@ -73,7 +73,7 @@ impl<'a> Judge<'a, '_> {
         let mut candidates = self.candidates(call, step, spelling).into_iter();
         match candidates.find(|rules| self.ends_prompt(call, step, rules, prompts)) {
             Some(rules) => Remedy::Allow(rules),
-            None => Remedy::None("only a rule for the whole tool would: write the call in another way"),
+            None => Remedy::None("only one for the whole tool would do, so write the call another way"),
         }
     }
 

@@ -48,7 +48,7 @@ impl Bounds {
     }
 
     fn real_folder(&self, from: &Path, path: &Path) -> Result<PathBuf, String> {
-        let whole = path.strip_prefix("~").map_or_else(|_| from.join(path), |inside| self.home.join(inside));
+        let whole = sayso_policy::paths::expand(&self.home, from, path);
         // The final dot makes a plain file an error.
         fs::canonicalize(whole.join(".")).map_err(|cause| format!("{}: {cause}", path.display()))
     }
