@@ -84,7 +84,9 @@ impl Regex {
             if self.pattern().len() > LONGEST_PATTERN {
                 return Err(format!("the pattern is longer than {LONGEST_PATTERN} bytes"));
             }
-            regress::Regex::with_flags(self.pattern(), self.flags()).map_err(|error| error.to_string())
+            // Optimising a pattern takes far longer than searching one command with it.
+            let flags = regress::Flags { no_opt: true, ..self.flags().into() };
+            regress::Regex::with_flags(self.pattern(), flags).map_err(|error| error.to_string())
         })
     }
 
