@@ -6,6 +6,9 @@ const MAX_WORDS: usize = 1024;
 /// The search for a closing brace starts again at each opening one, so the length is bounded too.
 const MAX_PIECES: usize = 2048;
 
+/// Each word is a copy of all that is not in the braces.
+const MAX_BYTES: usize = 256 << 10;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct TooManyWords;
 
@@ -40,7 +43,8 @@ pub fn expand_braces<'a>(word: &Word<'a>) -> Result<Option<Vec<Word<'a>>>, TooMa
             Some(choices) => waiting.extend(choices.into_iter().rev()),
             None => words.push(Word { text: word.text.clone(), parts: join(&pieces) }),
         }
-        if words.len() + waiting.len() > MAX_WORDS {
+        let count = words.len() + waiting.len();
+        if count > MAX_WORDS || count * word.text.len() > MAX_BYTES {
             return Err(TooManyWords);
         }
     }

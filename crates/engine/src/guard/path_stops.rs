@@ -37,7 +37,7 @@ pub fn find(stops: &mut Stops) {
         else {
             continue;
         };
-        let matcher = Matcher { session, access, budget: &budget, any_rule };
+        let matcher = Matcher { session, analysis, access, budget: &budget, any_rule };
         for touch in
             analysis.accesses.iter().filter(|touch| uses(stops.analysis, touch, access)).collect::<Vec<_>>()
         {
@@ -80,6 +80,7 @@ pub fn uses(analysis: &super::Analysis, touch: &Touch, access: Access) -> bool {
 
 struct Matcher<'m, 'a> {
     session: &'m Session<'a>,
+    analysis: &'m super::Analysis,
     access: Access,
     budget: &'m Budget,
     any_rule: &'a Rule,
@@ -114,7 +115,14 @@ impl<'a> Matcher<'_, 'a> {
             Target::Unknown { word, folder } => return self.unknown(touch, word, folder.as_deref()),
         };
         let disk = self.session.disk;
-        if touch.access == Use::Delete && written != real && disk.kind(written) == Some(FileKind::Link) {
+        let is_renamed = || {
+            touch.access == Use::Read
+                && touch.run.is_some_and(|run| self.analysis.runs[run].invocation.program == "mv")
+        };
+        if (touch.access == Use::Delete || is_renamed())
+            && written != real
+            && disk.kind(written) == Some(FileKind::Link)
+        {
             return self.at(written);
         }
         let direct = self.at(written).or_else(|| (written != real).then(|| self.at(real))?);

@@ -95,12 +95,13 @@ impl Guarded {
         };
         let is_own_folder = folder.ends_with(".claude") || folder == session.places.claude_dir;
         let goes = touch.access == Use::Delete && touch.certainty != Certainty::Guessed;
-        (goes || is_own_folder)
-            && self
-                .under(folder)
-                .iter()
-                .map(|file| folder.join(file))
-                .any(|file| !spares(&file) && session.disk.kind(&file).is_some())
+        (is_own_folder && touch.walk.as_ref().is_some_and(|walk| walk.include.is_empty()))
+            || (goes || is_own_folder)
+                && self
+                    .under(folder)
+                    .iter()
+                    .map(|file| folder.join(file))
+                    .any(|file| !spares(&file) && session.disk.kind(&file).is_some())
     }
 }
 

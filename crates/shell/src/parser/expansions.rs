@@ -80,11 +80,17 @@ impl<'s, 'a> Parser<'s, 'a> {
         let mut operation = None;
         if self.peek() != b'}' {
             let operator = OPERATORS.into_iter().find(|operator| self.eat(operator)).unwrap_or("");
-            let operand = self.word(Context::Operand { quoted: quoted || operator == ":" })?;
-            // zsh pairs inner braces, where bash ends at the first closing one.
-            let opens_brace =
-                |part: &Part| matches!(part, Part::Bare(text) | Part::Quoted(text, _) if text.contains('{'));
-            self.progress.bash_only |= operand.parts.iter().any(opens_brace);
+            // Double quotes around the whole do not quote a pattern.
+            let takes_pattern = operator.starts_with(['#', '%', '/', '^', ',']);
+            let operand =
+                self.word(Context::Operand { quoted: (quoted && !takes_pattern) || operator == ":" })?;
+            // zsh pairs inner braces, where bash ends at the first closing one, and runs code in parentheses.
+            let differs = |part: &Part| match part {
+                Part::Bare(text) => text.contains(['{', '(']),
+                Part::Quoted(text, _) => text.contains('{'),
+                _ => false,
+            };
+            self.progress.bash_only |= operand.parts.iter().any(differs);
             operation = Some((operator, operand));
         }
         self.expect("}")?;

@@ -59,7 +59,12 @@ impl<'s, 'a> Parser<'s, 'a> {
             self.skip_text(context, &mut open_brackets);
             if self.at > run {
                 let text = self.since(run);
-                parts.push(if quoted { Part::Quoted(text, Quote::Double) } else { Part::Bare(text) });
+                match parts.last_mut() {
+                    _ if quoted => parts.push(Part::Quoted(text, Quote::Double)),
+                    // A line continuation does not part a word.
+                    Some(Part::Bare(start)) => start.to_mut().push_str(&text),
+                    _ => parts.push(Part::Bare(text)),
+                }
             }
             match self.peek() {
                 b'\\' => self.escape(start, &mut parts)?,

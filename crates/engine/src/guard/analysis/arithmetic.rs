@@ -9,6 +9,11 @@ const COMPARISONS: [&str; 6] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
 
 impl<'a> Interpreter<'a> {
     pub fn arithmetic(&mut self, expression: &Word<'a>) {
+        let text = self.expression_text(expression);
+        self.evaluate(&Arg::Literal(text));
+    }
+
+    pub fn expression_text(&mut self, expression: &Word<'a>) -> String {
         // Each expansion is taken alone, since text between two unknown ones would be lost in one value.
         let mut text = String::new();
         for part in &expression.parts {
@@ -25,7 +30,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        self.evaluate(&Arg::Literal(text));
+        text
     }
 
     /// Follows text that the shell evaluates as arithmetic.
@@ -54,12 +59,15 @@ impl<'a> Interpreter<'a> {
                 self.unproven("its arithmetic builds a variable's name");
             }
             if is_name(name) {
-                self.use_in_arithmetic(
-                    name,
-                    before.trim_end(),
-                    after.trim_start(),
-                    text.contains(['?', '&', '|']),
-                );
+                // Only a plain number at the very start is assigned before anything is read or can fail.
+                let value =
+                    after.trim_start().strip_prefix('=').and_then(|rest| rest.split([';', ',']).next());
+                let is_first = text.trim_start().len() == word.len();
+                let is_sure = is_first
+                    && value.is_some_and(|value| {
+                        value.trim().parse::<u32>().is_ok_and(|number| number.to_string() == value.trim())
+                    });
+                self.use_in_arithmetic(name, before.trim_end(), after.trim_start(), !is_sure);
             }
         }
     }

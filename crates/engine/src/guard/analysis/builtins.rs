@@ -11,7 +11,7 @@ use super::interpreter::{Context, Interpreter, scalar};
 use super::simple::Environment;
 use super::state::{Folder, List};
 use super::value::{Stream, Taint, Value, is_number, shape};
-use super::{Certainty, DoubtKind, declarations, output};
+use super::{Certainty, DoubtKind, Site, declarations, output};
 use crate::{FileKind, paths};
 
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ pub fn find(name: &str) -> Option<Builtin> {
         "eval" | "source" | "." | "trap" => run_code,
         "exit" | "return" | "break" | "continue" | "shift" | "wait" => jump,
         "set" | "shopt" | "setopt" | "unsetopt" => set,
-        "alias" | "hash" | "enable" | "disable" | "unalias" | "unfunction" | "autoload" | "emulate" => rename,
+        "alias" | "compgen" | "hash" | "enable" | "disable" | "unalias" | "unfunction" | "autoload"
+        | "emulate" => rename,
         "read" | "mapfile" | "readarray" | "getopts" => declarations::read,
         "unset" | "let" => declarations::change,
         _ if declarations::declares(name) => declarations::declare,
@@ -126,7 +127,7 @@ fn change_folder(this: &mut Interpreter, call: Call) -> Done {
         this.unproven("`cd` has an option that is not known");
     }
     let before = this.state.clone();
-    let mut is_sure = !this.disk_may_differ;
+    let mut is_sure = !this.disk_may_differ && matches!(call.name, "cd" | "pushd");
     let mut folders = Vec::new();
     for name in &target.choices {
         this.touch(name, Access::Names, None, Certainty::Sure, Some(call.index));
@@ -134,7 +135,10 @@ fn change_folder(this: &mut Interpreter, call: Call) -> Done {
         is_sure &= folder
             .as_ref()
             .is_some_and(|folder| this.around.disk.kind(&folder.real) == Some(FileKind::Directory));
+        // The shell does not get past a `..` that follows something other than a folder.
+        is_sure &= !name.prefix().trim_start_matches(['.', '/']).contains("..");
         if let Some(folder) = &folder {
+            this.entered.push(folder.real.clone());
             // Where `..` follows a link, the text and the disk lead to different folders.
             let name = Arg::Literal(folder.real.to_string_lossy().into());
             this.touch(&name, Access::Names, None, Certainty::Sure, Some(call.index));
@@ -185,6 +189,9 @@ fn precommand(this: &mut Interpreter, call: Call) -> Done {
     if call.name != "command" || !options.is_empty() {
         this.unproven(format!("`{}` changes how a command runs", call.name));
     }
+    if call.name == "exec" && words.is_empty() && this.input.value.as_literal() != Some("") {
+        this.doubt(DoubtKind::HiddenCode, "it changes the input of all that follows");
+    }
     if call.name == "repeat" || (call.name == "exec" && has('a')) {
         words = words.get(1..).unwrap_or_default();
     }
@@ -213,6 +220,9 @@ fn run_code(this: &mut Interpreter, call: Call) -> Done {
         ("trap", [code, _, ..]) => {
             let code = Stream::from(Value::from(code.clone()).tainted(call.taint));
             this.in_subshell(|this| this.run_shell_code(call.index, &code));
+            if this.context.site == Site::Call {
+                this.traps.push((call.index, code));
+            }
             Done::default()
         }
         ("source" | ".", [file, args @ ..]) => {
@@ -300,6 +310,7 @@ fn set(this: &mut Interpreter, call: Call) -> Done {
 /// The builtins that make a name stand for something else.
 fn rename(this: &mut Interpreter, call: Call) -> Done {
     this.unproven(format!("`{}` changes what a name runs", call.name));
+    this.follow_callback(call.args);
     let (options, words) = call.split_options();
     match (call.name, words) {
         ("hash", [program, Arg::Literal(name)]) if !options.is_empty() => {

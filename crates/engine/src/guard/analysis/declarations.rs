@@ -59,8 +59,10 @@ impl<'a> Interpreter<'a> {
         let in_function = self.frames.iter().any(|frame| frame.hidden.is_some());
         let is_plain = options.is_empty() && builtin != "readonly" && (builtin != "local" || in_function);
         // Given just a name, zsh prints the variable.
-        let prints =
-            declared.is_empty() || (builtin != "local" && declared.iter().any(|(_, value)| value.is_none()));
+        let prints = declared.is_empty()
+            || declared.iter().any(|(name, value)| {
+                value.is_none() && (builtin != "local" || self.state.variables.contains_key(name.prefix()))
+            });
         if !is_plain || prints {
             self.unproven(format!("this `{builtin}` prints variables or changes how they behave"));
         }
@@ -140,6 +142,7 @@ pub fn read(this: &mut Interpreter, call: Call) -> Done {
         this.unproven(format!("this `{}` is not followed", call.name));
         names.iter().filter(|name| name.prefix().contains('[')).for_each(|name| this.evaluate(name));
     }
+    this.follow_callback(call.args);
     if this.input.cut {
         this.unproven("another command may have taken part of its input");
     }

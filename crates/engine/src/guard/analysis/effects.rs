@@ -38,6 +38,7 @@ impl Interpreter<'_> {
                 this.follow_git_alias(index, &invocation);
                 this.read_repository_files(index, &invocation);
             }
+            this.follow_patch(index, &invocation);
             this.follow_effects(index, &invocation, &taint)
         });
         let printed = self.printed_by(index, printed);
@@ -101,34 +102,12 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Remembers that the files a program writes hold what it was given, in case they are run later.
-    fn note_written_files(&mut self, invocation: &Invocation, printed: &Stream) {
-        let with_access = |wanted| {
-            invocation.effects.iter().filter_map(move |effect| match effect {
-                Effect::Path { arg, access, .. } if *access == wanted => Some(arg),
-                _ => None,
-            })
-        };
-        let content = match (invocation.program.as_str(), with_access(Access::Read).next()) {
-            ("tee", _) => printed.clone(),
-            ("cp" | "mv" | "ln" | "install", Some(source)) => self.content_of(source),
-            _ if invocation.class == Class::Fetches => Value::text().tainted(&printed.value.taint).into(),
-            _ => return,
-        };
-        with_access(Access::Write).for_each(|file| self.fill(file, &content, false));
-        if invocation.class == Class::Fetches {
-            // Such as `wget URL` and `curl -O URL`, which name the file after the address.
-            let names = invocation.operands.iter().filter_map(|url| url.literal()?.rsplit('/').next());
-            let saves = invocation.program == "wget" || invocation.has("--remote-name");
-            names.filter(|_| saves).for_each(|name| self.fill(&name.into(), &content, false));
-        }
-    }
-
     fn inner_context(&self, parent: usize, transparent: bool, elsewhere: bool) -> Context {
         Context {
             parent: Some(parent),
             transparent,
             site: if elsewhere { Site::Elsewhere } else { self.context.site },
+            is_minimal_shell: false,
         }
     }
 
@@ -224,7 +203,10 @@ impl Interpreter<'_> {
 
     fn interpret(&mut self, parent: usize, outer: &Invocation, code: &Code, taint: &Taint) -> Stream {
         let is_plain_shell = code.language == Language::Shell && outer.class == Class::Reads;
-        let context = self.inner_context(parent, is_plain_shell, code.elsewhere);
+        let is_minimal_shell =
+            code.language == Language::Shell && !matches!(outer.program.as_str(), "bash" | "zsh");
+        let context =
+            Context { is_minimal_shell, ..self.inner_context(parent, is_plain_shell, code.elsewhere) };
         let content = match &code.source {
             Source::Inline(text) => Value::from(text.clone()).tainted(taint).into(),
             Source::File(file) => self.content_of(file),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use sayso_shell::{CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
+use sayso_shell::{Arg, CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
 
 use super::interpreter::Interpreter;
 use super::state::State;
@@ -60,14 +60,19 @@ impl<'a> Interpreter<'a> {
     pub fn script(&mut self, script: &Script<'a>) -> Done {
         let mut last = Done::default();
         let ends_chain = |item: &Item| matches!(item.then, Connector::Sequence | Connector::Background);
-        for chain in script.items.split_inclusive(ends_chain) {
+        for (index, chain) in script.items.split_inclusive(ends_chain).enumerate() {
             let earlier = self.settle(last);
             last = if chain.last().is_some_and(|item| item.then == Connector::Background) {
                 self.in_subshell(|this| output::unshaped(&this.chain(chain).output)).into()
             } else {
                 self.chain(chain)
             };
-            last.output = output::sequence(earlier, last.output);
+            // An `exit` or an error may end the script before it.
+            last.output = if index == 0 {
+                last.output
+            } else {
+                output::sequence(earlier, output::or_nothing(last.output))
+            };
         }
         last
     }
@@ -80,7 +85,7 @@ impl<'a> Interpreter<'a> {
             if pair[0].then == Connector::And {
                 let mut next = self.conditionally(follow);
                 done.failed = Some(self.joined(failed, &self.state_after_failure(&mut next)));
-                done.output = output::sequence(done.output, next.output);
+                done.output = output::sequence(done.output, output::or_nothing(next.output));
             } else {
                 let succeeded = std::mem::replace(&mut self.state, failed);
                 let mut next = self.conditionally(follow);
@@ -93,6 +98,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline<'a>) -> Done {
+        let untimed = pipeline.timed.then(|| self.state.clone());
         let mut done = match pipeline.commands.as_slice() {
             [] => Done::default(),
             [only] => self.command(only),
@@ -114,6 +120,11 @@ impl<'a> Interpreter<'a> {
                 output.into()
             }
         };
+        if let Some(before) = untimed {
+            // zsh times it in a subshell.
+            done = self.settle(done).into();
+            self.join(&before);
+        }
         if pipeline.negated
             && let Some(failed) = &mut done.failed
         {
@@ -157,8 +168,18 @@ impl<'a> Interpreter<'a> {
                 self.arithmetic(header);
                 return self.repeat(|this| {
                     let done = this.script(body);
-                    this.arithmetic(header);
-                    done
+                    let output = this.settle(done);
+                    this.frames
+                        .last()
+                        .and_then(|frame| frame.escaped.clone())
+                        .iter()
+                        .for_each(|state| this.join(state));
+                    let header = this.expression_text(header);
+                    this.evaluate(&Arg::Literal(format!(
+                        ";{}",
+                        header.split_once(';').map_or(&*header, |(_, rest)| rest)
+                    )));
+                    output.into()
                 });
             }
             CommandKind::Test(words) => self.double_bracket_test(words),

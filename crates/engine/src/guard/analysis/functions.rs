@@ -10,8 +10,14 @@ use super::state::List;
 use super::value::{Stream, Value};
 use super::{DoubtKind, Site, output};
 
+const HOOKS: [&str; 8] =
+    ["TRAP", "chpwd", "command_not_found_handle", "periodic", "precmd", "preexec", "zsh_", "zshexit"];
+
 impl<'a> Interpreter<'a> {
     pub fn define(&mut self, name: &str, body: &Command<'a>) {
+        if HOOKS.iter().any(|start| name.starts_with(start)) {
+            self.unproven(format!("the shell calls {name} by itself"));
+        }
         if !self.functions.iter().any(|known| known.name == name && *known.body == *body) {
             let (body, site) = (Rc::new(body.clone()), self.context.site);
             self.spend(self.functions.len());
@@ -50,7 +56,7 @@ impl<'a> Interpreter<'a> {
         output.into()
     }
 
-    /// A shell calls some functions by itself, such as `chpwd`, and the host may keep one for a later call.
+    /// A function may be called in ways that are not followed, as after `export -f`.
     pub fn follow_uncalled_functions(&mut self) {
         while let Some(index) =
             self.functions.iter().position(|known| !known.called && known.site == Site::Call)

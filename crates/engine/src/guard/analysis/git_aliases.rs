@@ -44,8 +44,12 @@ impl Interpreter<'_> {
         let code = value
             .strip_prefix('!')
             .map_or_else(|| format!("git {value} \"$@\""), |code| format!("{code} \"$@\""));
-        let context =
-            Context { parent: Some(run), transparent: false, site: self.context.site.max(Site::Script) };
+        let context = Context {
+            parent: Some(run),
+            transparent: false,
+            site: self.context.site.max(Site::Script),
+            ..self.context
+        };
         if depth < 8 {
             self.in_subshell(|this| {
                 this.enter_new_shell(List { items: rest, ..List::default() });

@@ -1,17 +1,17 @@
 //! The interpreter's memory, its limits, and its way in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use sayso_programs::Catalog;
+use sayso_programs::{Access, Catalog};
 use sayso_shell::{Arg, Command, Shape};
 use typed_arena::Arena;
 
 use super::listings::Listed;
 use super::state::{Folder, List, State, Variable};
 use super::value::{Stream, Taint, Value};
-use super::{Analysis, Doubt, DoubtKind, Site, names};
+use super::{Analysis, Doubt, DoubtKind, Site, Target, Touch, names};
 use crate::guard::walk::Budget;
 use crate::{Disk, paths};
 
@@ -34,6 +34,8 @@ pub struct Surroundings<'s> {
 pub struct Context {
     pub parent: Option<usize>,
     pub transparent: bool,
+    /// The shell may be one that has only what POSIX asks for.
+    pub is_minimal_shell: bool,
     pub site: Site,
 }
 
@@ -74,6 +76,14 @@ pub struct Interpreter<'a> {
     pub open_scripts: Vec<PathBuf>,
     /// Something has run that can change the disk, so a folder that is there now may be gone.
     pub disk_may_differ: bool,
+    /// The folders that `cd` has gone to.
+    pub entered: Vec<PathBuf>,
+    /// The links that this call makes, each with where it leads.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    /// Each with its run.
+    pub traps: Vec<(usize, Stream)>,
+    /// Counts expansions, any of which can fail and end its shell.
+    pub expansions: usize,
     pub globs_match_hidden: bool,
     /// `set -x` prints every word, also of a test or an assignment.
     pub traces: bool,
@@ -102,6 +112,10 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         listings: Vec::new(),
         open_scripts: Vec::new(),
         disk_may_differ: false,
+        entered: Vec::new(),
+        links: Vec::new(),
+        traps: Vec::new(),
+        expansions: 0,
         globs_match_hidden: false,
         traces: false,
         expands_secret: false,
@@ -110,14 +124,35 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         nesting: 0,
     };
     interpreter.source_text(command);
-    interpreter.follow_uncalled_functions();
-    if interpreter.traces && interpreter.expands_secret {
-        interpreter.unproven("its trace shows part of the environment, which may be a secret");
-    }
+    interpreter.finish();
     interpreter.found
 }
 
 impl Interpreter<'_> {
+    /// What can only be told once the whole call is known.
+    fn finish(&mut self) {
+        for (run, code) in std::mem::take(&mut self.traps) {
+            self.in_subshell(|this| this.run_shell_code(run, &code));
+        }
+        self.follow_uncalled_functions();
+        if self.traces && self.expands_secret {
+            self.unproven("its trace shows part of the environment, which may be a secret");
+        }
+        let entered: HashSet<&Path> = self.entered.iter().flat_map(|folder| folder.ancestors()).collect();
+        let may_shut = |touch: &Touch| {
+            let is_harmless = |run: usize| {
+                self.found.runs[run].invocation.program == "mkdir"
+                    || touch.access == Access::Write && touch.walk.is_some()
+            };
+            touch.access >= Access::Write
+                && !touch.run.is_some_and(is_harmless)
+                && matches!(&touch.target, Target::Path { real, .. } if entered.contains(real.as_path()))
+        };
+        if self.found.accesses.iter().any(may_shut) {
+            self.unproven("it changes a folder that it also enters");
+        }
+    }
+
     pub fn doubt(&mut self, kind: DoubtKind, why: impl Into<String>) {
         // A script is the project's own code: it is searched for what it spells out, and no more.
         let counts = self.context.site == Site::Call || kind == DoubtKind::Unreadable;

@@ -41,7 +41,7 @@ impl<'a> Interpreter<'a> {
                     this.script(body)
                 };
                 let output = if splits(&item) { this.repeat(round).output } else { this.round(round) };
-                printed = output::sequence(printed, output);
+                printed = output::sequence(printed, output::or_nothing(output));
             }
             printed.into()
         })

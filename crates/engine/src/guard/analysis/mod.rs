@@ -24,6 +24,7 @@ mod simple;
 mod state;
 mod value;
 mod words;
+mod written;
 
 use std::fmt::Write;
 use std::path::PathBuf;

@@ -26,6 +26,14 @@ pub fn either(mut first: Stream, second: &Stream) -> Stream {
     first
 }
 
+/// The output of what may never get to print.
+pub fn or_nothing(mut stream: Stream) -> Stream {
+    if stream.value.choices.iter().any(|choice| !choice.prefix().is_empty()) {
+        stream.value.add_choice("".into());
+    }
+    stream
+}
+
 pub fn sequence(first: Stream, second: Stream) -> Stream {
     if is_silent(&first) {
         return second;
@@ -33,13 +41,10 @@ pub fn sequence(first: Stream, second: Stream) -> Stream {
     if is_silent(&second) {
         return first;
     }
-    let joined = match (first.value.as_literal(), second.value.as_literal()) {
-        // The second may not run, so the first alone is a choice too.
-        (Some(start), Some(end)) if start.len() + end.len() < MAX_LITERAL => {
-            Value::any_of([Arg::Literal(format!("{start}{end}")), start.into()])
-        }
-        _ => Value::text(),
-    };
+    let is_short = |choice: &Arg| choice.literal().is_some_and(|text| text.len() < MAX_LITERAL);
+    let (starts, ends) = (&first.value.choices, &second.value.choices);
+    let pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| concatenate(start.clone(), end)));
+    let joined = if starts.iter().chain(ends).all(is_short) { Value::any_of(pairs) } else { Value::text() };
     joined.tainted(&first.value.taint).tainted(&second.value.taint).into()
 }
 

@@ -98,7 +98,7 @@ impl<'a> Interpreter<'a> {
                 self.maybe(|this| this.arithmetic(operand));
                 unknown
             }
-            "@" if operand.text == "P" => {
+            "@" if operand.text.contains('P') => {
                 self.unproven("`@P` runs the commands in a value");
                 value.choices.iter().for_each(|choice| self.expand_again(choice));
                 unknown

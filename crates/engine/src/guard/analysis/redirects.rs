@@ -64,6 +64,7 @@ impl<'a> Interpreter<'a> {
             done.output = output::either(done.output, &Stream::default());
         }
         if plumbing.may_fail {
+            done.output = output::or_nothing(done.output);
             done.failed = Some(self.joined(before, done.failed.as_ref().unwrap_or(&self.state)));
         }
         done
@@ -186,10 +187,13 @@ impl<'a> Interpreter<'a> {
         let path = Path::new(name);
         let folder = self.state.folder().map(|folder| folder.real.as_path());
         let resolved = folder.or(path.is_absolute().then_some(Path::new("/"))).and_then(|base| {
-            Some(Target::Path {
-                written: paths::normalize(base, path),
-                real: paths::resolve(self.around.disk, base, path)?,
-            })
+            let mut real = paths::resolve(self.around.disk, base, path)?;
+            for (link, target) in &self.links {
+                real = real
+                    .strip_prefix(link)
+                    .map_or_else(|_| real.clone(), |rest| paths::normalize(target, rest));
+            }
+            Some(Target::Path { written: paths::normalize(base, path), real })
         });
         resolved.unwrap_or_else(|| {
             let word =

@@ -12,6 +12,10 @@ use super::{DoubtKind, Site, names};
 
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "ksh", "ash"];
+const BASH_SYNTAX: [&str; 17] = [
+    "[[", "((", "&>", "$'", "$\"", "$[", "<<<", "<(", ">(", "|&", "{", "+=", "=(", "time", "function",
+    "\\\n", "$(echo -",
+];
 /// Generated launchers that download a build tool and clean up after themselves.
 const LAUNCHERS: [&str; 3] = ["gradlew", "mvnw", "nvm.sh"];
 /// What they print for `eval` only sets up their own environment.
@@ -43,6 +47,9 @@ impl<'a> Interpreter<'a> {
                 if script.bash_only {
                     self.unproven("zsh would read it otherwise than bash");
                 }
+                if self.context.is_minimal_shell && self.context.site == Site::Call {
+                    self.follow_as_posix(text);
+                }
                 self.script(&script)
             }
             Err(error) if self.context.site == Site::Call => {
@@ -57,6 +64,26 @@ impl<'a> Interpreter<'a> {
                 }
                 unknown_output()
             }
+        }
+    }
+
+    /// `sh` may be bash, or a shell in which bash's own syntax means something else.
+    fn follow_as_posix(&mut self, text: &str) {
+        let without_expansions = text.replace("$((", "").replace("${", "").replace("{}", "");
+        if BASH_SYNTAX.iter().any(|syntax| without_expansions.contains(syntax)) {
+            self.unproven("`sh` may read it otherwise than bash");
+        }
+        let plain = text.replace("&>", "& >").replace("[[", "[").replace("((", "( (").replace("$( (", "$((");
+        if plain != text && parse(&plain).is_ok() {
+            let context = Context { is_minimal_shell: false, ..self.context };
+            self.in_subshell(|this| this.under(context, |this| this.eval(&Arg::Literal(plain))));
+        }
+    }
+
+    /// Follows the code after `-C`, which `mapfile` and `compgen` run.
+    pub fn follow_callback(&mut self, args: &[Arg]) {
+        for pair in args.windows(2).filter(|pair| pair[0].literal() == Some("-C")) {
+            self.in_subshell(|this| this.eval(&pair[1]));
         }
     }
 
@@ -148,18 +175,29 @@ impl<'a> Interpreter<'a> {
             [&[Arg::Literal(if name.contains('/') { name.into() } else { format!("./{name}") })], args]
                 .concat();
         let invocation = self.around.catalog.describe(&items);
-        let context =
-            Context { parent: Some(run), transparent: false, site: self.context.site.max(Site::Script) };
+        let context = Context {
+            parent: Some(run),
+            transparent: false,
+            site: self.context.site.max(Site::Script),
+            ..self.context
+        };
         self.under(context, |this| this.record(List { items, ..List::default() }, invocation, &[]));
     }
 
     /// Follows the command or script that a variable such as `GIT_EDITOR` or `BASH_ENV` makes other programs run.
     pub fn follow_setting(&mut self, name: &str, value: &Value) {
+        if name == "PS4" {
+            value
+                .choices
+                .iter()
+                .filter(|text| text.literal().is_some())
+                .for_each(|text| self.expand_again(text));
+        }
         let names_script = matches!(name, "BASH_ENV" | "ENV");
         if !names_script && !names::holds_command(name) {
             return;
         }
-        let context = Context { parent: None, transparent: false, site: self.context.site.max(Site::Script) };
+        let context = Context { site: self.context.site.max(Site::Script), ..Context::default() };
         for text in value
             .choices
             .iter()
@@ -179,6 +217,13 @@ impl<'a> Interpreter<'a> {
     pub fn run_executable(&mut self, run: usize, program: &Arg, arguments: &List) {
         let Some(path) = self.content_of(program).file else { return };
         let is_written = self.written.contains_key(&path);
+        if let Some(original) =
+            self.written.get(&path).and_then(|copy| copy.file.as_ref()).filter(|original| **original != path)
+        {
+            // A copy of a program is that program.
+            let items = [&[Arg::Literal(original.to_string_lossy().into())], &arguments.items[..]].concat();
+            self.descend(|this| this.program(List { items, taint: arguments.taint.clone() }, &[]));
+        }
         let is_installed =
             ["/usr", "/bin", "/sbin", "/opt", "/nix"].iter().any(|folder| path.starts_with(folder));
         let is_for_shell = |text: String| match text.lines().next().and_then(|line| line.strip_prefix("#!")) {

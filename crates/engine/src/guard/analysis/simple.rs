@@ -9,6 +9,9 @@ use super::state::{List, Variable};
 use super::value::{Stream, Value, concatenate, single};
 use super::{Run, builtins, declarations, spell};
 
+const POSIX_BUILTINS: [&str; 11] =
+    [":", "[", "break", "cd", "continue", "echo", "exit", "false", "printf", "test", "true"];
+
 /// Variables set for one command.
 pub type Environment = [(String, Arg)];
 
@@ -158,6 +161,9 @@ impl<'a> Interpreter<'a> {
             }
             return self.program(words, environment).into();
         };
+        if self.context.is_minimal_shell && !POSIX_BUILTINS.contains(&name) {
+            self.unproven(format!("`sh` may lack `{name}`, or have another"));
+        }
         let index = self.record_builtin(&words, environment);
         builtin(
             self,
@@ -186,11 +192,14 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn record(&mut self, words: List, invocation: Invocation, environment: &Environment) -> usize {
-        let is_plain_test =
-            |word: &Arg| !word.prefix().starts_with('-') || matches!(word.prefix(), "-n" | "-z");
-        let only_compares = match invocation.program.as_str() {
-            "test" | "[" => words.items.len() <= 5 && words.items.iter().all(is_plain_test),
-            name => name == ":",
+        // Any other test may be an error, whose message shows the words.
+        let only_compares = match (invocation.program.as_str(), &words.items[1..]) {
+            ("test", test) | ("[", [test @ .., _]) if !test.iter().any(super::value::splits) => match test {
+                [operator, _] => matches!(operator.literal(), Some("-n" | "-z")),
+                [_, operator, _] => matches!(operator.literal(), Some("=" | "!=")),
+                _ => test.len() == 1,
+            },
+            (name, _) => name == ":",
         };
         if !only_compares {
             self.reveal(&words.taint);

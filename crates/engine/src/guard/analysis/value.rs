@@ -185,7 +185,7 @@ pub fn concatenate(left: Arg, right: &Arg) -> Arg {
         }
     };
     // A command that fails prints nothing, which leaves what follows at the word's start.
-    let may_vanish = word.shape == Shape::Name || (word.shape == Shape::Number && word.splits);
+    let may_vanish = matches!(word.shape, Shape::Name | Shape::Number);
     if may_vanish && word.prefix.is_empty() && word.suffix.starts_with(['-', '+', '/']) {
         word.shape = Shape::Text;
     }

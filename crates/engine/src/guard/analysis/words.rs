@@ -39,6 +39,11 @@ fn is_plain(word: &Word) -> bool {
     })
 }
 
+/// Whether it stays as it is when expanded without quotes.
+fn is_one_word(item: &Arg) -> bool {
+    item.literal().is_some_and(|text| !text.is_empty() && !text.contains([' ', '\t', '\n', '*', '?', '[']))
+}
+
 fn plain_text(word: &Word) -> Option<Arg> {
     is_plain(word).then(|| word.unquoted()).flatten().map(|text| Arg::Literal(text.into_owned()))
 }
@@ -82,10 +87,20 @@ impl<'a> Interpreter<'a> {
                 lists.iter_mut().for_each(|list| list.push(text.clone()));
                 continue;
             }
-            let braced = expand_braces(word).unwrap_or_else(|_| {
-                self.doubt(DoubtKind::HiddenCode, "its braces expand to too many words");
-                None
-            });
+            let Ok(braced) = expand_braces(word) else {
+                let is_range = word.bare().is_some_and(|text| {
+                    text.chars().all(|c| c.is_ascii_digit() || "{.}".contains(c))
+                        && text.matches('.').count() == 2
+                        && text.contains("..")
+                });
+                if !is_range {
+                    self.doubt(DoubtKind::HiddenCode, "its braces expand to too many words");
+                }
+                lists.iter_mut().for_each(|list| {
+                    list.push(Arg::unknown(if is_range { Shape::Number } else { Shape::Text }, true))
+                });
+                continue;
+            };
             if braced.is_some()
                 && word.parts.iter().any(|part| matches!(part, Part::Expansion { .. }))
                 && !is_expansion_outside_braces(word)
@@ -94,6 +109,15 @@ impl<'a> Interpreter<'a> {
             }
             for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
                 let spellings = self.spellings(word, true, &mut taint);
+                if word
+                    .parts
+                    .iter()
+                    .any(|part| matches!(part, Part::Bare(text) if super::glob::has_wildcard(text)))
+                {
+                    // Where nothing matches, zsh prints the word and gives up.
+                    self.reveal(&taint);
+                    self.expansions += 1;
+                }
                 let mut choices: Vec<_> = spellings.iter().map(|pieces| self.arguments(pieces)).collect();
                 if choices.len() * lists.len() > MAX_CHOICES {
                     choices = vec![vec![any_text()]];
@@ -133,7 +157,16 @@ impl<'a> Interpreter<'a> {
         for (index, part) in word.parts.iter().enumerate() {
             let mut choices = match part {
                 Part::Bare(text) if index == 0 => vec![self.with_tilde(text, word.parts.len() == 1)],
-                Part::Bare(text) => vec![vec![Piece::Text { text: text.to_string(), wild: true }]],
+                Part::Bare(text) => {
+                    if text
+                        .strip_prefix('~')
+                        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+                        || text.starts_with('=') && word.text.starts_with(['$', '"', '\''])
+                    {
+                        self.unproven("zsh expands `~` and `=` after text that turns out empty");
+                    }
+                    vec![vec![Piece::Text { text: text.to_string(), wild: true }]]
+                }
                 Part::Quoted(text, _) => vec![vec![Piece::Text { text: text.to_string(), wild: false }]],
                 Part::Expansion { expansion, quoted } => self.expand(expansion, splits, *quoted, taint),
                 Part::Array(words) => {
@@ -185,12 +218,10 @@ impl<'a> Interpreter<'a> {
         quoted: bool,
         taint: &mut Taint,
     ) -> Spellings {
+        self.expansions += 1;
         let value = match expansion {
             Expansion::Parameter(parameter) => match self.whole_list(parameter).filter(|_| splits) {
-                Some(list)
-                    if quoted
-                        || list.items.iter().all(|item| !item.prefix().contains([' ', '*', '?', '['])) =>
-                {
+                Some(list) if quoted || list.items.iter().all(is_one_word) => {
                     taint.add(&list.taint);
                     let pieces = list.items.iter().flat_map(|item| [Piece::Gap, Piece::quoted(item)]);
                     return vec![pieces.skip(1).collect()];
@@ -222,7 +253,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn substitute(&mut self, script: &Script<'a>) -> Stream {
-        self.in_subshell(|this| this.script(script).output)
+        let before = self.expansions;
+        let output = self.in_subshell(|this| this.script(script).output);
+        if self.expansions == before { output } else { super::output::or_nothing(output) }
     }
 
     /// Returns the name of the pipe, under which its content is kept like that of a file.

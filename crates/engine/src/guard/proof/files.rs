@@ -33,8 +33,9 @@ fn placed_files(analysis: &Analysis) -> HashSet<(&Path, usize)> {
     let placed = analysis.accesses.iter().filter(|touch| touch.access == Use::Write).filter_map(|touch| {
         let Target::Path { real, .. } = &touch.target else { return None };
         let invocation = &analysis.runs[touch.run?].invocation;
-        (invocation.only_files && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
-            .then_some((real.as_path(), touch.run?))
+        ((invocation.only_files || invocation.program == "ln")
+            && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
+        .then_some((real.as_path(), touch.run?))
     });
     placed.collect()
 }
@@ -59,9 +60,12 @@ impl<'p, 'a> Paths<'p, 'a> {
             Target::Unknown { word, folder } => {
                 let is_revision = touch.certainty == Certainty::Guessed || touch.access == Use::Names;
                 let is_shaped = word.shape == Shape::Number || (word.shape == Shape::Name && is_revision);
-                let folder = folder
-                    .as_ref()
-                    .filter(|_| is_shaped && !word.prefix.ends_with('.') && !word.suffix.starts_with("../"));
+                let folder = folder.as_ref().filter(|_| {
+                    is_shaped
+                        && !format!("{}{}", word.prefix, word.suffix)
+                            .split('/')
+                            .any(|name| name == ".." || (name.starts_with('.') && !is_revision))
+                });
                 let folder = folder.ok_or("it uses a path that can't be read")?;
                 let sample = format!("{}0{}", word.prefix, word.suffix);
                 let real = paths::resolve(self.session.disk, folder, Path::new(&sample))
@@ -74,7 +78,11 @@ impl<'p, 'a> Paths<'p, 'a> {
         if written.starts_with("/proc") || written.starts_with("/dev") || real.starts_with("/proc") {
             return Err(format!("it uses {}", written.display()));
         }
+        let is_link_maker = |&(_, run): &(&Path, usize)| {
+            touch.run != Some(run) && self.analysis.runs[run].invocation.program == "ln"
+        };
         if self.placed.len() > 64
+            || self.placed.iter().any(is_link_maker)
             || self.placed.iter().any(|&(path, run)| touch.run != Some(run) && real.starts_with(path))
         {
             return Err(format!("the call itself puts {} in place", shown()));
@@ -131,7 +139,7 @@ impl<'p, 'a> Paths<'p, 'a> {
         if is_secret
             && touch.access == Use::Read
             && touch.certainty != Certainty::Guessed
-            && touch.walk.is_none()
+            && self.session.disk.kind(path) != Some(FileKind::Directory)
         {
             return Err(format!("{} may hold secrets", shown()));
         }
