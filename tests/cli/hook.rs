@@ -44,6 +44,15 @@ fn a_deny_names_the_rule_the_file_and_a_way_on() {
 }
 
 #[test]
+fn gits_listings_hold_only_what_its_index_does() {
+    let scratch = project(json!({"permissions": {"deny": ["Read(./.env)"]}}));
+    scratch.write(".env", "x").write(".git/index", b"DIRC\0\0\0\x02\0\x05a.txt\0");
+    assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "allow");
+    scratch.write(".git/index", b"DIRC\0\0\0\x02\0\x04.env\0");
+    assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "ask");
+}
+
+#[test]
 fn a_projects_allow_rules_wait_for_trust() {
     let scratch = project(
         json!({"permissions": {"allow": ["Bash(deploy *)"]}, "regexPermissions": {"allow": ["Bash(^ship)"]}}),

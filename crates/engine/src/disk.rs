@@ -30,6 +30,10 @@ pub trait Disk: Sync {
     fn can_list(&self, path: &Path) -> bool {
         self.read_dir(path, usize::MAX).is_some()
     }
+    /// Whether git is sure not to track the file.
+    fn is_untracked(&self, _path: &Path) -> bool {
+        false
+    }
     /// A regular file's text, or `None` if it has more than `limit` bytes.
     fn read(&self, path: &Path, limit: u64) -> Option<String>;
 }
@@ -49,6 +53,10 @@ impl From<fs::FileType> for FileKind {
 }
 
 impl Disk for RealDisk {
+    fn is_untracked(&self, path: &Path) -> bool {
+        sayso_policy::is_untracked(path)
+    }
+
     fn can_list(&self, path: &Path) -> bool {
         fs::read_dir(path).is_ok()
     }
@@ -90,6 +98,10 @@ impl<D> CachedDisk<D> {
 }
 
 impl<D: Disk> Disk for CachedDisk<D> {
+    fn is_untracked(&self, path: &Path) -> bool {
+        self.disk.is_untracked(path)
+    }
+
     fn can_list(&self, path: &Path) -> bool {
         self.disk.can_list(path)
     }

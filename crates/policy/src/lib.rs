@@ -43,6 +43,6 @@ pub use surrogates::parse_json;
 pub use text::{
     BOM, ReadError, did_you_mean, ensure_shallow, line_at, read_bytes, read_exact_text, read_text,
 };
-pub use tracked::is_tracked;
+pub use tracked::{is_tracked, is_untracked};
 pub use trust::{Trust, is_recorded_as_trusted};
 pub use verdict::{Mode, Scope, UnknownWord, Verdict};

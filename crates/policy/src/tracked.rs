@@ -31,3 +31,16 @@ impl Index {
 pub fn is_tracked(file: &Path) -> bool {
     Index::around(file).is_some_and(|index| index.holds(file))
 }
+
+/// True only if it is sure: a worktree, or an index that abbreviates names or keeps them elsewhere, gives false.
+pub fn is_untracked(file: &Path) -> bool {
+    let git = file.ancestors().map(|folder| folder.join(".git")).find(|git| git.exists());
+    let is_plain = |bytes: &[u8]| {
+        let holds = |text: &[u8]| memchr::memmem::find(bytes, text).is_some();
+        bytes.get(7).is_some_and(|&version| version <= 3) && !holds(b"link\0\0") && !holds(b"sdir\0\0")
+    };
+    match Index::around(file) {
+        Some(index) => is_plain(&index.bytes) && !index.holds(file),
+        None => git.is_some_and(|git| git.is_dir() && matches!(git.join("index").try_exists(), Ok(false))),
+    }
+}

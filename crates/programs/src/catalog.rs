@@ -75,6 +75,14 @@ impl Catalog {
         invocation
     }
 
+    /// The `program` of a command that is just this word, mostly without reading its entry.
+    pub fn program_of(&self, word: &str) -> String {
+        match self.record(word) {
+            Some(record) if record.means.is_empty() => word.into(),
+            _ => self.describe(&[word.into()]).program,
+        }
+    }
+
     /// Each of git's subcommands is also a program of its own, such as `git-push`.
     fn describe_git_part(&self, name: &str, args: &[Arg]) -> Option<Invocation> {
         let subcommand = name.strip_prefix("git-").filter(|rest| self.exists(&format!("git {rest}")))?;

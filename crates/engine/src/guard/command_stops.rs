@@ -27,7 +27,7 @@ impl Reading {
         let mut programs = FxHashMap::default();
         let reading = |rule| {
             let word = first_word(rule);
-            let look_up = || session.guard.catalog.describe(&[word.into()]).program.to_lowercase();
+            let look_up = || session.guard.catalog.program_of(word).to_lowercase();
             let is_plain = !word.contains(['~', '$', '\'', '"']);
             let program = is_plain.then(|| programs.entry(word).or_insert_with(look_up).clone());
             Self { program, pipelines: OnceLock::new() }

@@ -42,9 +42,14 @@ pub fn find(stops: &mut Stops) {
             analysis.accesses.iter().filter(|touch| uses(stops.analysis, touch, access)).collect::<Vec<_>>()
         {
             let Some(hit) = matcher.hit(touch) else { continue };
+            if touch.certainty == Certainty::IfTracked && is_untracked(session, analysis, touch) {
+                continue;
+            }
             let doubt = hit.doubt.or(match (touch.certainty, touch.site) {
                 (Certainty::Guessed, _) => Some("the command names it, and may use it"),
-                (Certainty::Possible, _) => Some("it may be among the files that the command gets"),
+                (Certainty::Possible | Certainty::IfTracked, _) => {
+                    Some("it may be among the files that the command gets")
+                }
                 (_, Site::ScriptBranch) => Some("a script may use it"),
                 _ => None,
             });
@@ -61,6 +66,14 @@ pub fn find(stops: &mut Stops) {
             stops.add(step, touch.run);
         }
     }
+}
+
+/// Whether git can't list the path, as it is not in the index and the call adds nothing to that.
+pub fn is_untracked(session: &Session, analysis: &super::Analysis, touch: &Touch) -> bool {
+    let changes_index =
+        |run: &super::Run| run.invocation.program == "git" && run.invocation.class != Class::Reads;
+    matches!(&touch.target, Target::Path { written, .. } if session.disk.kind(written) != Some(FileKind::Directory) && session.disk.is_untracked(written))
+        && !analysis.runs.iter().any(changes_index)
 }
 
 pub fn describe(analysis: &super::Analysis, touch: &Touch) -> String {

@@ -7,7 +7,7 @@ use sayso_programs::{Access as Use, Class, Invocation};
 use sayso_shell::Shape;
 
 use super::{Analysis, Certainty, Site, Stops, Target, Touch, path_stops};
-use crate::{Call, Reason, Session, Step, paths};
+use crate::{Call, FileKind, Reason, Session, Step, paths};
 
 const SETTINGS_NAMES: [&str; 2] = ["settings.json", "settings.local.json"];
 const EDITING_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
@@ -143,7 +143,11 @@ pub fn of_shell(stops: &mut Stops) {
                         || (!only_creates && guarded.is_lost_with(session, path, touch))
                         || guarded.is_copied_over(session, analysis, path, touch)
                 };
-                if let Some(path) = [written, real].into_iter().find(is_hit) {
+                let removes_link =
+                    touch.access == Use::Delete && session.disk.kind(written) == Some(FileKind::Link);
+                if let Some(path) =
+                    [written, if removes_link { written } else { real }].into_iter().find(is_hit)
+                {
                     stops.add(changes_file(part(), path), None);
                 }
             }

@@ -12,6 +12,9 @@ use super::state::{List, Variable};
 use super::value::{MAX_CHOICES, Stream, Taint, Value, any_text, shape, splits};
 use super::{Certainty, DoubtKind, Site, output};
 
+/// They read their input to its end, if at all.
+const TAKE_ALL_OR_NOTHING: [&str; 6] = ["basename", "date", "dirname", "gh", "git", "sleep"];
+
 impl Interpreter<'_> {
     /// Follows a program that is no part of the shell, and returns what it prints.
     pub fn program(&mut self, mut words: List, environment: &Environment) -> Stream {
@@ -43,8 +46,7 @@ impl Interpreter<'_> {
         });
         let printed = self.printed_by(index, printed);
         self.note_written_files(&invocation, &printed);
-        self.input.cut |=
-            takes_input && !matches!(invocation.program.as_str(), "sleep" | "basename" | "dirname" | "date");
+        self.input.cut |= takes_input && !TAKE_ALL_OR_NOTHING.contains(&invocation.program.as_str());
         self.disk_may_differ |= invocation.class > Class::Builds;
         self.found.runs[index].invocation = invocation;
         printed

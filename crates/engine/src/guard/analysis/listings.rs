@@ -7,10 +7,10 @@ use std::rc::Rc;
 use sayso_programs::Listing;
 use sayso_shell::{Arg, Shape, Unknown};
 
-use super::Target;
 use super::interpreter::Interpreter;
 use super::state::Folder;
 use super::value::any_text;
+use super::{Certainty, Target};
 use crate::FileKind;
 use crate::guard::walk::{self, Step};
 
@@ -115,8 +115,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The paths that a listed word may be, and whether it is each of them in turn.
-    pub fn listed_targets(&mut self, word: &Unknown) -> Option<(Vec<Target>, bool)> {
+    /// The paths that a listed word may be, and how sure it is to be each of them in turn.
+    pub fn listed_targets(&mut self, word: &Unknown) -> Option<(Vec<Target>, Certainty)> {
         let Shape::Listed(index) = word.shape else { return None };
         let names = self.names(index)?;
         let listed = &self.listings[index];
@@ -126,7 +126,12 @@ impl Interpreter<'_> {
             Some(real) if is_as_listed => Target::Path { written: real.clone(), real: real.clone() },
             _ => self.target(&format!("{}{}{}", word.prefix, name.printed, word.suffix)),
         };
-        Some((names.iter().map(target).collect(), listed.is_exact))
+        let certainty = match &listed.listing.walk {
+            Some(walk) if walk.tracked_only && is_as_listed => Certainty::IfTracked,
+            _ if listed.is_exact => Certainty::Sure,
+            _ => Certainty::Possible,
+        };
+        Some((names.iter().map(target).collect(), certainty))
     }
 
     fn names(&mut self, index: usize) -> Option<Rc<[Name]>> {

@@ -108,6 +108,8 @@ pub enum Certainty {
     Sure,
     /// One of a listing that something unreadable narrows.
     Possible,
+    /// The same, and only if git tracks it.
+    IfTracked,
     /// A word of unknown role, which may be no path at all, and may be read or written.
     Guessed,
 }

@@ -219,17 +219,16 @@ impl<'a> Interpreter<'a> {
             Access::Write => OUTPUTS.contains(&name) || name == "/dev/tty",
             Access::Delete => false,
         };
-        let (targets, is_exact) = match arg {
+        let (targets, of_listing) = match arg {
             _ if site == Site::Elsewhere => return,
             Arg::Literal(name) if is_stream(name) => return,
-            Arg::Literal(name) => (vec![self.target(name)], true),
+            Arg::Literal(name) => (vec![self.target(name)], certainty),
             Arg::Unknown(word) => self.listed_targets(word).unwrap_or_else(|| {
                 let folder = self.state.folder().map(|folder| folder.real.clone());
-                (vec![Target::Unknown { word: *word.clone(), folder }], true)
+                (vec![Target::Unknown { word: *word.clone(), folder }], certainty)
             }),
         };
-        let certainty =
-            if is_exact || certainty == Certainty::Guessed { certainty } else { Certainty::Possible };
+        let certainty = if certainty == Certainty::Sure { of_listing } else { certainty };
         let walk = walk.cloned().map(Arc::new);
         self.spend(targets.len() / 64);
         let part = run.is_none().then(|| Arc::from(&self.part[..self.part.floor_char_boundary(MAX_PART)]));

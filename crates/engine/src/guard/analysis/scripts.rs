@@ -157,7 +157,7 @@ impl<'a> Interpreter<'a> {
         self.unproven("its script is not known");
         // A path that is only partly known is still a file of the project or the user, such as `$VENV/bin/activate`.
         let targets = match file {
-            Arg::Unknown(word) => self.listed_targets(word).unwrap_or_default().0,
+            Arg::Unknown(word) => self.listed_targets(word).map(|(targets, _)| targets).unwrap_or_default(),
             Arg::Literal(_) => Vec::new(),
         };
         for target in targets {

@@ -8,7 +8,7 @@ use sayso_policy::{Rule, Verdict};
 use self::commands::ground;
 pub use self::commands::{allowing_rule, only_reads, without_harmless_options};
 use self::files::Paths;
-use super::{Analysis, Site, path_stops};
+use super::{Analysis, Certainty, Site, path_stops};
 use crate::{Reason, Session, Step};
 
 /// What keeps the guard from answering `allow`.
@@ -55,7 +55,15 @@ pub fn proof<'a>(session: &Session<'a>, analysis: &Analysis) -> Result<Vec<Step<
     let paths = Paths::new(session, analysis, &grounds);
     for touch in analysis.accesses.iter().filter(|touch| touch.site == Site::Call) {
         let part = || path_stops::describe(analysis, touch);
-        let rule = paths.check(touch).map_err(|why| Gap::new(part(), why))?;
+        let rule = match paths.check(touch) {
+            Err(_)
+                if touch.certainty == Certainty::IfTracked
+                    && path_stops::is_untracked(session, analysis, touch) =>
+            {
+                None
+            }
+            checked => checked.map_err(|why| Gap::new(part(), why))?,
+        };
         let is_new = |rule: &&Rule| {
             !steps.iter().rev().take(8).any(|step| step.rule.is_some_and(|named| std::ptr::eq(named, *rule)))
         };
