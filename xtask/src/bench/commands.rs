@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, json};
 
-use super::home::{Home, SETTINGS};
+use super::home::{Home, SETTINGS, STATE};
 use super::measure::{Job, Measured};
 use super::{Bench, inputs, page};
 
@@ -115,7 +115,7 @@ impl Input {
             Self::Servers => {
                 let server = json!({"command": bench.sayso, "args": ["serve"]});
                 let servers = Map::from_iter((0..size).map(|n| (format!("terminal{n}"), server.clone())));
-                home.write("../.claude.json", json!({"mcpServers": servers}).to_string())?;
+                home.write(STATE, json!({"mcpServers": servers}).to_string())?;
             }
         }
         Ok(Vec::new())

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 pub const SETTINGS: &str = ".claude/settings.json";
+pub const STATE: &str = "../.claude.json";
 
 pub struct Home {
     pub path: PathBuf,
@@ -39,7 +40,7 @@ impl Home {
         let others: String =
             (0..bytes / other.len()).map(|n| format!("\"/srv/app{n}\": {other},\n")).collect();
         let own = format!("{}: {{\"hasTrustDialogAccepted\": true}}", json!(self.project));
-        Ok(fs::write(self.path.join(".claude.json"), format!("{{\"projects\": {{{others}{own}}}}}\n"))?)
+        self.write(STATE, format!("{{\"projects\": {{{others}{own}}}}}\n"))
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::home::{Home, SETTINGS};
+use super::home::{Home, SETTINGS, STATE};
 use super::measure::{self, Job, Measured};
 use super::{Bench, inputs, page};
 
@@ -20,6 +20,8 @@ const BUDGET: Duration = Duration::from_millis(800);
 enum Case {
     Usual,
     State(usize),
+    /// The host has saved the file since the last call.
+    NewState(usize),
     Write(usize),
     HereDocument(usize),
     Commands(usize),
@@ -27,10 +29,11 @@ enum Case {
     Search(&'static str, usize),
 }
 
-const CASES: [(&str, Case); 16] = [
+const CASES: [(&str, Case); 17] = [
     ("Usual calls", Case::Usual),
     ("A project's allow rule, 0.5 MB `~/.claude.json`", Case::State(500_000)),
     ("A project's allow rule, 5 MB `~/.claude.json`", Case::State(5_000_000)),
+    ("A project's allow rule, 5 MB `~/.claude.json`, just saved", Case::NewState(5_000_000)),
     ("Write of 0.2 MB", Case::Write(200_000)),
     ("Write of 2 MB", Case::Write(2_000_000)),
     ("Here-document of 0.1 MB", Case::HereDocument(100_000)),
@@ -58,13 +61,15 @@ pub fn table(bench: &Bench) -> Result<String> {
     for (name, case) in CASES.into_iter().filter(|(name, _)| bench.wants(name)) {
         let (home, events) = case.lay_out(bench, name)?;
         if matches!(case, Case::Usual) {
-            let results = run(&home, &events, &programs)?;
+            let results = run(&home, &events, &programs, None)?;
             for ((name, ..), result) in programs.iter().zip(&results) {
                 let worst = page::time(result.wall.percentile(99));
                 usual.push(row(name, result, &results[0], worst));
             }
         } else {
-            let results = run(&home, &events, &programs[..2])?;
+            let state = fs::read_to_string(home.project.join(STATE))?;
+            let restore = matches!(case, Case::NewState(_)).then_some((STATE, state.as_str()));
+            let results = run(&home, &events, &programs[..2], restore)?;
             let answer = if events.len() == 1 { answer(&results[1])? } else { "various".to_owned() };
             large.push(row(name, &results[1], &results[0], answer));
         }
@@ -74,8 +79,14 @@ pub fn table(bench: &Bench) -> Result<String> {
     Ok(format!("{usual}\n{}", page::table(&head("`sayso hook`, on large inputs", "Answer"), &large)))
 }
 
-fn run(home: &Home, events: &[String], programs: &[(&str, PathBuf, &str)]) -> Result<Vec<Measured>> {
-    let jobs = programs.iter().map(|(_, path, args)| Job { inputs: events, ..Job::new(home, path, args) });
+fn run(
+    home: &Home,
+    events: &[String],
+    programs: &[(&str, PathBuf, &str)],
+    restore: Option<(&str, &str)>,
+) -> Result<Vec<Measured>> {
+    let jobs =
+        programs.iter().map(|(_, path, args)| Job { inputs: events, restore, ..Job::new(home, path, args) });
     measure::by_turns(
         &Vec::from_iter(jobs),
         MOST_RUNS,
@@ -118,7 +129,7 @@ impl Case {
                 home.write(SETTINGS, inputs::settings(count))?;
                 usual()
             }
-            Self::State(bytes) => {
+            Self::State(bytes) | Self::NewState(bytes) => {
                 home.write_state(bytes)?;
                 home.write(SETTINGS, inputs::settings(135))?;
                 vec![home.shell_event("CI=1 npm run job1 2>&1 | tail -20")]

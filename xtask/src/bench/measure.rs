@@ -20,7 +20,7 @@ pub struct Job<'a> {
     pub args: Vec<String>,
     /// Each run gets the next one on its standard input.
     pub inputs: &'a [String],
-    /// A file that the program changes, and the text that it is given back before each run.
+    /// A file, and the text that is written to it before each run.
     pub restore: Option<(&'a str, &'a str)>,
 }
 

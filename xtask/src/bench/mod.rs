@@ -38,7 +38,7 @@ pub struct Args {
     /// Real inputs: settings/*.json, and commands/*.jsonl with a JSON string a line
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
-    /// Also time a 10 GB history
+    /// Also time a 10 GB history, which needs as much free disk
     #[arg(long)]
     huge: bool,
     /// Leave the inputs on disk, and print where, for a profiler
