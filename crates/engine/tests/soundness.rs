@@ -60,6 +60,18 @@ const WORDS: &[&str] = &[
     "$PWD",
     "$((n + 1))",
     "$((n = 2))",
+    "\"${x#?}\"",
+    "\"${x%*e}\"",
+    "${x##*}",
+    "${l[@]}",
+    "\"$*\"",
+    "$!",
+    "$((1 / 0))",
+    "${y:?}",
+    "\"${y-o}\"",
+    "a\\\nb",
+    "$'a\\tb'",
+    "{a,}",
     "$n",
 ];
 const NESTED_WORDS: &[&str] = &[
@@ -74,6 +86,13 @@ const NESTED_WORDS: &[&str] = &[
     "$(printf %s W)",
     "\"$(printf '%s-' W W)\"",
     "{W,W}",
+    "\"${x:-W}\"",
+    "${y:+W}",
+    "`echo W`",
+    "$(C; echo W)",
+    "$(C && echo W)",
+    "$(C || echo W)",
+    "$(echo -n W; echo W)",
 ];
 const COMMANDS: &[&str] = &[
     "one W",
@@ -113,6 +132,19 @@ const COMMANDS: &[&str] = &[
     "false",
     "bash -c 'one \"$1\" $x' _ W",
     "source ./lib.sh",
+    "sh -c 'one \"$@\"' _ W W",
+    "set -e",
+    "set -u",
+    "cd ..",
+    "cd -",
+    "pushd sub",
+    "popd",
+    "read -r x y <<< W",
+    "l[1]=W",
+    "export x",
+    "x=W f",
+    "unset -f f",
+    "IFS=W",
 ];
 const NESTED_COMMANDS: &[&str] = &[
     "C; C",
@@ -141,6 +173,13 @@ const NESTED_COMMANDS: &[&str] = &[
     "{ C; } <<E\n$x\nE\ntrue",
     "one <(C)",
     "trap 'one $x' EXIT; C",
+    "time { C; }",
+    "x=$(C)",
+    "{ C; } | while read -r x; do C; done",
+    "while C; false; do C; done",
+    "for y in W W; do for x in W; do C; done; C; done",
+    "if C; then C; elif C; then C; fi",
+    "C && C || C",
 ];
 
 fn scripts() -> impl Strategy<Value = String> {
@@ -183,7 +222,7 @@ fn lay_out(root: &Path) {
         fs::write(&path, format!("#!/bin/sh\n{record}\n{ending}\n")).unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
-    for shell in ["bash", "zsh"] {
+    for shell in ["bash", "sh", "zsh"] {
         std::os::unix::fs::symlink(Path::new("/bin").join(shell), root.join("bin").join(shell)).unwrap();
     }
 }

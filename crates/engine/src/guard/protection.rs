@@ -112,9 +112,7 @@ fn lowered(path: &Path) -> PathBuf {
 
 pub fn of_file_tool<'a>(session: &Session<'a>, call: &Call) -> Option<Step<'a>> {
     let name = call.content().filter(|_| EDITING_TOOLS.contains(&call.tool.as_str()))?.trim();
-    let path = Path::new(name)
-        .strip_prefix("~")
-        .map_or_else(|_| name.into(), |inside| session.places.home.join(inside));
+    let path = sayso_policy::paths::expand(&session.places.home, &session.cwd, name);
     let guarded = Guarded::new(session);
     let written = paths::normalize(&session.cwd, &path);
     let found = [session.resolve(&path), session.resolve(&written), Some(written)]

@@ -1,7 +1,5 @@
 //! `regexPermissions`: deny and ask patterns see every view of a call, allow patterns only its plain one.
 
-use std::path::Path;
-
 use sayso_policy::regex::{Match, RegexRule, subject};
 use sayso_policy::{Rule, Verdict};
 
@@ -21,9 +19,7 @@ pub fn content(call: &Call) -> Option<&str> {
 pub fn plain_forms(session: &Session, call: &Call) -> Vec<String> {
     let Some(content) = content(call) else { return Vec::new() };
     if call.field("file_path") == Some(content) {
-        let path = Path::new(content.trim());
-        let path =
-            path.strip_prefix("~").map_or_else(|_| path.into(), |inside| session.places.home.join(inside));
+        let path = sayso_policy::paths::expand(&session.places.home, &session.cwd, content.trim());
         let written = paths::normalize(&session.cwd, &path);
         let forms = session.resolve(&written).map(|real| [written, real]);
         forms.into_iter().flatten().map(|path| path.to_string_lossy().into()).collect()
