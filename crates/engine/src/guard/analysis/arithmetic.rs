@@ -33,6 +33,20 @@ impl<'a> Interpreter<'a> {
         text
     }
 
+    /// An error in an expansion makes bash skip the rest of its line, which is not followed.
+    pub fn may_abort(&mut self, expression: &str) {
+        let is_clean = |text: &str| text.parse::<u32>().is_ok_and(|number| number.to_string() == text);
+        let is_operand = |text: &str| {
+            let name = text.trim().trim_start_matches('$');
+            let is_sure =
+                |choice: &Arg| choice.literal().map_or(is_number(choice) && !splits(choice), is_clean);
+            is_clean(text.trim()) || (is_name(name) && self.variable(name).value.choices.iter().all(is_sure))
+        };
+        if self.has_several_lines && !expression.split(['+', '-', '*']).all(is_operand) {
+            self.unproven("an error in its arithmetic would skip the rest of a line");
+        }
+    }
+
     /// Follows text that the shell evaluates as arithmetic.
     pub fn evaluate(&mut self, expression: &Arg) {
         if is_number(expression) {
@@ -93,7 +107,9 @@ impl<'a> Interpreter<'a> {
             if may_be_skipped && !old.is_number() {
                 value.add(&old);
             }
+            self.integers.remove(name);
             self.assign(name, value);
+            self.integers.insert(name.into());
         }
     }
 
@@ -125,7 +141,11 @@ impl<'a> Interpreter<'a> {
         let is_comparison = |index: usize| {
             words.get(index).and_then(Word::bare).is_some_and(|word| COMPARISONS.contains(&word))
         };
-        let matches_pattern = words.iter().any(|word| word.text.contains(['*', '?', '[', '<', '>', '~']));
+        let is_among = |index: Option<usize>, operators: &[&str]| {
+            index.and_then(|index| words.get(index)?.bare()).is_some_and(|word| operators.contains(&word))
+        };
+        let is_plain =
+            |word: &Word| word.unquoted().is_some_and(|text| !text.contains(['*', '?', '[', '(', '<', '~']));
         for (index, word) in words.iter().enumerate() {
             let previous = index.checked_sub(1);
             if is_comparison(index + 1) || previous.is_some_and(is_comparison) {
@@ -133,7 +153,9 @@ impl<'a> Interpreter<'a> {
                 continue;
             }
             let value = self.value_of(word);
-            if matches_pattern {
+            let is_equality =
+                is_among(Some(index + 1), &["=", "==", "!="]) && words.get(index + 2).is_some_and(is_plain);
+            if !is_equality && !is_among(previous, &["-n", "-z"]) {
                 self.reveal(&value.taint);
             }
             let operator = previous.and_then(|index| words[index].bare()).unwrap_or("");

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use sayso_programs::Access;
-use sayso_shell::{Arg, Shape};
+use sayso_shell::{Arg, Shape, decode_escapes};
 
 use super::flow::Done;
 use super::interpreter::{Context, Interpreter, scalar};
@@ -68,6 +68,11 @@ impl Call<'_> {
     }
 }
 
+fn conversions(format: &str) -> Vec<char> {
+    let letter = |spec: &str| spec.chars().find(|c| c.is_alphabetic() || *c == '*');
+    format.replace("%%", "").split('%').skip(1).filter_map(letter).collect()
+}
+
 fn printf(this: &mut Interpreter, call: Call) -> Done {
     let (name, words) = match call.args {
         [option, name, words @ ..] if option.literal() == Some("-v") => (Some(name.clone()), words),
@@ -76,9 +81,13 @@ fn printf(this: &mut Interpreter, call: Call) -> Done {
     };
     let value = match words {
         [Arg::Literal(format), args @ ..] => {
-            let conversions = format.replace("%%", "");
-            let letter = |spec: &str| spec.chars().find(|c| c.is_alphabetic() || *c == '*');
-            let letters: Vec<char> = conversions.split('%').skip(1).filter_map(letter).collect();
+            let letters = conversions(format);
+            // zsh decodes the escapes first.
+            if letters != conversions(&decode_escapes(format))
+                || (format.starts_with('-') && !call.args.contains(&"--".into()))
+            {
+                this.unproven("the shells read the format of `printf` differently");
+            }
             // `%n` assigns, and zsh evaluates the argument of a numeric conversion as arithmetic.
             let is_text = |index: usize| letters.is_empty() || "sbq".contains(letters[index % letters.len()]);
             let is_aligned =
@@ -96,7 +105,7 @@ fn printf(this: &mut Interpreter, call: Call) -> Done {
             output::printf(format, args)
         }
         _ => {
-            if words.len() > 1 || words.iter().any(Arg::may_hide_option) {
+            if words.len() != 1 || words.iter().any(Arg::may_hide_option) {
                 this.unproven("the format of `printf` is not known");
             }
             Value::text()
@@ -213,10 +222,17 @@ fn run_code(this: &mut Interpreter, call: Call) -> Done {
         this.unproven(format!("`{}` runs code that no rule has allowed", call.name));
     }
     this.under(call.as_parent(this), |this| match (call.name, words) {
-        ("eval", _) => this.run_shell_code(
-            call.index,
-            &Stream::from(Value::from(output::join_words(words)).tainted(call.taint)),
-        ),
+        ("eval", _) => {
+            let before = this.state.clone();
+            let done = this.run_shell_code(
+                call.index,
+                &Value::from(output::join_words(words)).tainted(call.taint).into(),
+            );
+            if this.state != before {
+                this.unproven("an error may end `eval` halfway through what it sets");
+            }
+            done
+        }
         ("trap", [code, _, ..]) => {
             let code = Stream::from(Value::from(code.clone()).tainted(call.taint));
             this.in_subshell(|this| this.run_shell_code(call.index, &code));
@@ -291,14 +307,25 @@ fn set(this: &mut Interpreter, call: Call) -> Done {
     if call.name == "set"
         && call.args.first().is_some_and(|first| first.prefix().starts_with(['-', '+']))
         && call.args.iter().all(is_harmless)
+        && call
+            .args
+            .windows(2)
+            .all(|pair| pair[0].prefix().ends_with('o') != pair[1].prefix().starts_with(['-', '+']))
+        && !call.args.iter().any(|arg| {
+            arg.prefix().starts_with(['-', '+']) && arg.prefix().trim_end_matches('o').contains('o')
+        })
     {
         return Done::default();
     }
     this.unproven(format!("`{}` changes how the shell reads what follows", call.name));
-    this.globs_match_hidden |= call
-        .args
-        .iter()
-        .any(|arg| arg.prefix().to_lowercase().contains("dot") || shape(arg) == Some(Shape::Text));
+    let names = |part| {
+        call.args
+            .iter()
+            .any(|arg| arg.prefix().to_lowercase().contains(part) || shape(arg) == Some(Shape::Text))
+    };
+    this.globbing.matches_hidden |= names("dot");
+    this.globbing.ignores_case |= names("case");
+    this.globbing.drops_unmatched |= names("null");
     let sets_options = call.args.first().is_none_or(|first| first.prefix().starts_with(['-', '+']));
     let dashes = call.args.iter().position(|arg| arg.literal() == Some("--"));
     if call.name == "set" && (dashes.is_some() || !sets_options) {

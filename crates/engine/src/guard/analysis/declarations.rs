@@ -84,6 +84,9 @@ impl<'a> Interpreter<'a> {
             if has('i') {
                 variable.value.choices.iter().for_each(|value| self.evaluate(value));
             }
+            if let Some(target) = variable.value.as_literal().filter(|_| has('n')) {
+                self.store(target, scalar(Value::text()));
+            }
             if has('n') || has('l') || has('u') {
                 variable.value.add_choice(any_text());
             }
@@ -147,6 +150,7 @@ pub fn read(this: &mut Interpreter, call: Call) -> Done {
         this.unproven("another command may have taken part of its input");
     }
     let ifs = this.state.variables.get("IFS").map(|ifs| ifs.value.as_literal() == Some(""));
+    this.input.is_begun = true;
     let input = this.input.value.clone();
     let mut value = if is_plain && names.len() <= 1 && ifs != Some(false) {
         Value::any_of(input.choices.iter().flat_map(|text| lines(text, takes_delimiter > 0)))

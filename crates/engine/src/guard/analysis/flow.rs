@@ -63,7 +63,16 @@ impl<'a> Interpreter<'a> {
         for (index, chain) in script.items.split_inclusive(ends_chain).enumerate() {
             let earlier = self.settle(last);
             last = if chain.last().is_some_and(|item| item.then == Connector::Background) {
-                self.in_subshell(|this| output::unshaped(&this.chain(chain).output)).into()
+                // zsh sends only a chain's last pipeline to the background.
+                let before = self.state.clone();
+                let done = self.chain(chain);
+                let output = output::unshaped(&self.settle(done));
+                if chain.len() == 1 {
+                    self.state = before
+                } else {
+                    self.join(&before)
+                }
+                output.into()
             } else {
                 self.chain(chain)
             };
@@ -200,7 +209,7 @@ impl<'a> Interpreter<'a> {
         for (condition, body) in branches {
             let mut done = self.script(condition);
             let failed = self.state_after_failure(&mut done);
-            tested = output::sequence(tested, done.output);
+            tested = output::sequence(tested, output::or_nothing(done.output));
             let done = self.conditionally(|this| this.script(body));
             printed = output::either(printed, &self.settle(done));
             ends.push(std::mem::replace(&mut self.state, failed));

@@ -2,11 +2,20 @@
 
 use std::path::Path;
 
+use sayso_policy::name_matches;
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::Interpreter;
 use super::words::Piece;
 use crate::{FileKind, paths};
+
+/// What `shopt` and its like may have changed.
+#[derive(Default)]
+pub struct Globbing {
+    pub matches_hidden: bool,
+    pub ignores_case: bool,
+    pub drops_unmatched: bool,
+}
 
 pub fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?']) || (text.contains('[') && text != "[")
@@ -39,8 +48,10 @@ impl Interpreter<'_> {
             Piece::Unknown(_) | Piece::Gap => String::new(),
         };
         let pattern: String = pieces.iter().map(escaped).collect();
+        self.uses_names = true;
         match self.matches_of(&pattern) {
-            Some(names) => (!names.is_empty()).then(|| names.into_iter().map(Arg::Literal).collect()),
+            Some(names) => (!names.is_empty() || self.globbing.drops_unmatched)
+                .then(|| names.into_iter().map(Arg::Literal).collect()),
             None => {
                 let prefix = pattern[..pattern.find(['*', '?', '[', '\\']).unwrap_or(0)].to_owned();
                 let suffix = pattern.rsplit(['*', '?', ']', '\\']).next().unwrap_or("").to_owned();
@@ -111,11 +122,15 @@ impl Interpreter<'_> {
             // Before 5.2, bash matches `..` too.
             entries.push(("..".into(), FileKind::Directory));
         }
-        let shows_hidden = pattern.starts_with('.') || self.globs_match_hidden;
+        let shows_hidden = pattern.starts_with('.') || self.globbing.matches_hidden;
+        let fits = |name: &str| {
+            name_matches(pattern, name)
+                || (self.globbing.ignores_case && name_matches(&pattern.to_lowercase(), &name.to_lowercase()))
+        };
         let mut matches = Vec::new();
         for (name, kind) in entries {
             let text = name.to_string_lossy();
-            if (shows_hidden || !text.starts_with('.')) && sayso_policy::name_matches(pattern, &text) {
+            if (shows_hidden || !text.starts_with('.')) && fits(&text) {
                 matches.push((name.into_string().ok()?, kind));
             }
         }

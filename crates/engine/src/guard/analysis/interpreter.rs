@@ -8,6 +8,7 @@ use sayso_programs::{Access, Catalog};
 use sayso_shell::{Arg, Command, Shape};
 use typed_arena::Arena;
 
+use super::glob::Globbing;
 use super::listings::Listed;
 use super::state::{Folder, List, State, Variable};
 use super::value::{Stream, Taint, Value};
@@ -84,7 +85,15 @@ pub struct Interpreter<'a> {
     pub traps: Vec<(usize, Stream)>,
     /// Counts expansions, any of which can fail and end its shell.
     pub expansions: usize,
-    pub globs_match_hidden: bool,
+    pub globbing: Globbing,
+    /// A glob or a listing has taken names from the disk.
+    pub uses_names: bool,
+    /// Counts the expansions that have joined a list's items, which the shell keeps apart.
+    pub joined_lists: usize,
+    /// zsh evaluates whatever is assigned to a variable that arithmetic has made.
+    pub integers: HashSet<String>,
+    /// After an error in an expansion bash goes on with the next line.
+    pub has_several_lines: bool,
     /// `set -x` prints every word, also of a test or an assignment.
     pub traces: bool,
     pub expands_secret: bool,
@@ -116,7 +125,11 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         links: Vec::new(),
         traps: Vec::new(),
         expansions: 0,
-        globs_match_hidden: false,
+        globbing: Globbing::default(),
+        uses_names: false,
+        joined_lists: 0,
+        integers: HashSet::new(),
+        has_several_lines: command.trim_end().contains('\n'),
         traces: false,
         expands_secret: false,
         walk_budget: Budget::default(),
@@ -131,9 +144,8 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
 impl Interpreter<'_> {
     /// What can only be told once the whole call is known.
     fn finish(&mut self) {
-        for (run, code) in std::mem::take(&mut self.traps) {
-            self.in_subshell(|this| this.run_shell_code(run, &code));
-        }
+        self.spring_traps(0);
+        self.doubt_new_names();
         self.follow_uncalled_functions();
         if self.traces && self.expands_secret {
             self.unproven("its trace shows part of the environment, which may be a secret");
@@ -211,9 +223,18 @@ impl Interpreter<'_> {
 
     pub fn in_subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
         let (state, frames) = (self.state.clone(), std::mem::take(&mut self.frames));
+        let outer_traps = self.traps.len();
         let result = follow(self);
+        self.spring_traps(outer_traps);
         (self.state, self.frames) = (state, frames);
         result
+    }
+
+    /// Follows the traps after the first few again, in the state in which their shell ends.
+    fn spring_traps(&mut self, kept: usize) {
+        for (run, code) in self.traps.split_off(kept.min(self.traps.len())) {
+            self.descend(|this| drop(this.in_subshell(|this| this.run_shell_code(run, &code))));
+        }
     }
 
     pub fn with_input<T>(&mut self, input: Stream, follow: impl FnOnce(&mut Self) -> T) -> T {
@@ -257,6 +278,10 @@ impl Interpreter<'_> {
     /// Sets a variable without asking what that may steer.
     pub fn store(&mut self, name: &str, variable: Variable) {
         self.follow_setting(name, &variable.value);
+        self.globbing.matches_hidden |= name == "GLOBIGNORE";
+        if self.integers.contains(name) && !variable.value.is_number() {
+            self.unproven(format!("zsh evaluates what is assigned to {name}"));
+        }
         if self.state.variables.len() < MAX_VARIABLES || self.state.variables.contains_key(name) {
             Rc::make_mut(&mut self.state.variables).insert(name.into(), variable.into());
         } else {
@@ -280,7 +305,9 @@ pub fn scalar(value: Value) -> Variable {
 fn inherited(home: &Path, name: &str) -> Variable {
     scalar(match name {
         "HOME" => Value::literal(home.to_string_lossy()),
-        _ if names::holds_number(name) => Value::number(),
+        "?" | "#" | "$" | "RANDOM" | "SECONDS" => Value::number(),
+        // The others are empty in one shell or the other.
+        _ if names::holds_number(name) => Arg::unknown(Shape::Number, true).into(),
         _ => {
             let taint = Taint { secret: !names::is_public(name) && name != "PWD", ..Taint::default() };
             Value::from(Arg::unknown(Shape::Text, true)).tainted(&taint)

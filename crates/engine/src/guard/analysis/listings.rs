@@ -83,6 +83,10 @@ impl Interpreter<'_> {
         }
     }
 
+    pub fn is_empty_listing(&mut self, index: usize) -> bool {
+        self.names(index).is_some_and(|names| names.is_empty())
+    }
+
     /// The paths are about to be cut at blanks, so a name with one would become other words.
     pub fn note_splitting(&mut self, shape: Shape) {
         let breaks =
@@ -135,6 +139,7 @@ impl Interpreter<'_> {
     }
 
     fn names(&mut self, index: usize) -> Option<Rc<[Name]>> {
+        self.uses_names = true;
         if self.listings[index].names.is_none() {
             let Listed { listing, folder, .. } = self.listings[index].clone();
             let names = self.in_subshell(|this| {

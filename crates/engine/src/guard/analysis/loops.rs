@@ -35,6 +35,8 @@ impl<'a> Interpreter<'a> {
         let lists = lists.unwrap_or_else(|| vec![List::clone(&self.state.arguments)]);
         self.either(lists, |this, list| {
             let mut printed = Stream::default();
+            // A `break` keeps the later rounds from overwriting what it leaves.
+            this.frames.push(Frame::default());
             for item in this.condensed(list.items) {
                 let round = |this: &mut Self| {
                     this.assign(name, Value::from(single(&item)).tainted(&list.taint));
@@ -43,6 +45,7 @@ impl<'a> Interpreter<'a> {
                 let output = if splits(&item) { this.repeat(round).output } else { this.round(round) };
                 printed = output::sequence(printed, output::or_nothing(output));
             }
+            this.frames.pop().and_then(|frame| frame.escaped).iter().for_each(|state| this.join(state));
             printed.into()
         })
     }
@@ -65,11 +68,15 @@ impl<'a> Interpreter<'a> {
     pub fn repeat(&mut self, mut body: impl FnMut(&mut Self) -> Done) -> Done {
         for number in 1..=MAX_ROUNDS {
             let (before, was_cut) = (self.state.clone(), self.input.cut);
-            let known = (self.functions.len(), self.aliases.len());
+            let known = (self.functions.len(), self.aliases.len(), self.integers.len(), self.input.is_begun);
             let output = self.conditionally(|this| this.round(&mut body));
             self.state = self.joined(before.clone(), &self.state);
             let changed = self.state.widen(&before, number > EXACT_ROUNDS);
-            if !changed && was_cut == self.input.cut && known == (self.functions.len(), self.aliases.len()) {
+            if !changed
+                && was_cut == self.input.cut
+                && known
+                    == (self.functions.len(), self.aliases.len(), self.integers.len(), self.input.is_begun)
+            {
                 return output::repeated(&output).into();
             }
         }

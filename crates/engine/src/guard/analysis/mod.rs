@@ -7,6 +7,7 @@ mod arithmetic;
 mod builtins;
 mod declarations;
 mod effects;
+mod expansions;
 mod flow;
 mod functions;
 mod git_aliases;

@@ -21,13 +21,14 @@ const PUBLIC: &str = "BASH_VERSION CONDA_DEFAULT_ENV CONDA_PREFIX GOPATH GOROOT 
     MACHTYPE NODE_PATH OLDPWD OSTYPE PATH PYTHONPATH SHELL TERM_PROGRAM TMPDIR USER VIRTUAL_ENV XDG_CACHE_HOME \
     XDG_CONFIG_HOME XDG_DATA_HOME ZSH_VERSION";
 
-const NUMBERS: &str =
-    "$ ! # ? BASHPID EPOCHSECONDS EUID LINENO PIPESTATUS PPID RANDOM SECONDS SHLVL UID pipestatus";
+const NUMBERS: &str = "! BASHPID EPOCHSECONDS EUID LINENO PIPESTATUS PPID SHLVL UID pipestatus";
 
 /// The shells' own, and those that a user's profile commonly exports. zsh ties its lower-case ones to others.
 const STEERING: &str = "BROWSER CC CXX DIRSTACK ENV FCEDIT FIGNORE FUNCNEST GLOBIGNORE EXECIGNORE HISTCMD IFS NULLCMD \
     OLDPWD OPTIND POSIXLY_CORRECT PS1 PS2 PS3 PS4 PWD RANDOM READNULLCMD SECONDS SHELL SRANDOM TMP TEMP TMPDIR \
     TMPPREFIX VISUAL ZDOTDIR ARGV0 STTY UID EUID GID EGID PPID USERNAME LINENO SHLVL COLUMNS LINES GROUPS PIPESTATUS \
+    ARGC BAUD DIRSTACKSIZE ERRNO KEYTIMEOUT LISTMAX LOGCHECK MAILCHECK MBEGIN MEND PERIOD REPORTMEMORY REPORTTIME \
+    SAVEHIST TMOUT TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT TTYIDLE ZLE_RPROMPT_INDENT \
     VIRTUAL_ENV GZIP MAKEFILES _ aliases argv builtins commands dirstack functions galiases histchars nameddirs \
     options parameters saliases signals status watch";
 const STEERING_STARTS: &str = "AWS_ AZURE_ BASH BUN_ BUNDLE_ CARGO_ CLAUDE_ CLOUDSDK_ COMP_ CONDA_ CURL_ DENO_ DOCKER_ \
@@ -48,6 +49,9 @@ pub fn is_harmless_setting(name: &str, value: &Arg) -> bool {
     }
     if matches!(name, "RUSTFLAGS" | "RUSTDOCFLAGS") {
         return matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings");
+    }
+    if matches!(name, "COLUMNS" | "LINES") {
+        return value.parse::<u16>().is_ok();
     }
     if name == "NODE_OPTIONS" {
         return value.strip_prefix("--max-old-space-size=").is_some_and(|size| size.parse::<u32>().is_ok());

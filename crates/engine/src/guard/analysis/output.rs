@@ -159,6 +159,10 @@ impl Interpreter<'_> {
         let value = match (program, invocation.operands.as_slice()) {
             _ if !invocation.understood => return None,
             ("sleep" | "mkdir" | "touch", _) if !invocation.has("--verbose") => Value::default(),
+            ("tee" | "cat", files) if files.iter().any(|file| file.prefix().starts_with("/dev/")) => {
+                return None;
+            }
+            ("tee", _) | ("cat", []) if self.input.cut || self.input.is_begun => return None,
             ("tee", _) => return Some(self.input.clone()),
             ("cat", []) if !has_options => return Some(self.input.clone()),
             ("cat", [file]) if !has_options => return Some(self.content_of(file)),

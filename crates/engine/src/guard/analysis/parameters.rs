@@ -26,6 +26,17 @@ impl<'a> Interpreter<'a> {
 
     pub fn parameter(&mut self, parameter: &Parameter<'a>) -> Value {
         let mut value = self.looked_up(parameter);
+        let operator = parameter.operation.as_ref().map_or("", |(operator, _)| *operator);
+        if !matches!(operator.trim_start_matches(':'), "-" | "+" | "?" | "=") && !operator.is_empty()
+            || parameter.index.is_some()
+        {
+            // Piece by piece, tests would tell all of it.
+            self.reveal(&value.taint);
+        }
+        let is_list =
+            parameter.name == "@" || parameter.index.as_ref().is_some_and(|index| index.text == "@");
+        let is_defaulted = parameter.name == "@" && self.state.arguments.items.is_empty() && operator == ":-";
+        self.joined_lists += usize::from(is_list && !parameter.length && !is_defaulted);
         self.expands_secret |= value.taint.secret;
         if parameter.indirect {
             self.unproven("`${!name}` can evaluate a subscript");
@@ -48,6 +59,12 @@ impl<'a> Interpreter<'a> {
         let is_joined = parameter.index.as_ref().is_some_and(|index| index.text == "@" || index.text == "*");
         if let Some(index) = parameter.index.as_ref().filter(|_| !is_joined) {
             self.arithmetic(index);
+        }
+        if parameter.index.is_some() && !sayso_shell::is_name(name) {
+            return Value::text().tainted(&arguments.taint);
+        }
+        if let Some(index) = parameter.index.as_ref().filter(|_| !is_joined) {
+            self.may_abort(&index.text);
         }
         if let Ok(position @ 1..) = name.parse::<usize>() {
             let shifts = arguments.items.iter().take(position).any(splits);
@@ -92,9 +109,15 @@ impl<'a> Interpreter<'a> {
                 None => unknown,
             },
             ":" => {
-                if operand.text.starts_with(|first: char| first.is_alphabetic() || first == '&') {
+                if operand.text.starts_with(|first: char| first.is_alphabetic() || first == '&')
+                    || operand.text.contains('=')
+                {
                     self.unproven("zsh reads its `${name:…}` as a modifier");
                 }
+                operand
+                    .text
+                    .split(':')
+                    .for_each(|bound| self.may_abort(if bound.contains('-') { "/" } else { bound }));
                 self.maybe(|this| this.arithmetic(operand));
                 unknown
             }

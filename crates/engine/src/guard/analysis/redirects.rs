@@ -171,7 +171,7 @@ impl<'a> Interpreter<'a> {
                 let written = path.as_ref().and_then(|path| self.written.get(path));
                 let value =
                     written.map_or_else(Value::text, |written| Value::text().tainted(&written.value.taint));
-                Stream { value, file: path, cut: false }
+                Stream { file: path, ..value.into() }
             }
         }
     }

@@ -108,6 +108,7 @@ impl<'a> Interpreter<'a> {
         if !self.spend(text.len() / 64) {
             return unknown_output();
         }
+        self.has_several_lines |= self.context.site == Site::Call && text.trim_end().contains('\n');
         let text = self.texts.alloc(text);
         self.descend(|this| this.source_text(text))
     }
@@ -154,7 +155,10 @@ impl<'a> Interpreter<'a> {
             }
             return self.run_shell_code(run, &content);
         }
-        self.unproven("its script is not known");
+        self.doubt(
+            if file.literal().is_some() { DoubtKind::HiddenCode } else { DoubtKind::Unproven },
+            "its script is not known",
+        );
         // A path that is only partly known is still a file of the project or the user, such as `$VENV/bin/activate`.
         let targets = match file {
             Arg::Unknown(word) => self.listed_targets(word).map(|(targets, _)| targets).unwrap_or_default(),

@@ -20,11 +20,20 @@ impl<'a> Interpreter<'a> {
         let Some(first) = words.first() else {
             assignments.iter().for_each(|assignment| self.assignment(assignment));
             // `$(<file)` is the file's content.
-            return if assignments.is_empty() { self.input.clone().into() } else { Done::default() };
+            return if assignments.is_empty() {
+                super::output::or_nothing(self.input.clone()).into()
+            } else {
+                Done::default()
+            };
         };
         let is_overridden = |name: &str| self.functions.iter().any(|function| function.name == name);
         if let Some(name) = first.bare().filter(|name| declarations::declares(name) && !is_overridden(name)) {
-            assignments.iter().for_each(|assignment| self.assignment(assignment));
+            if !assignments.is_empty() {
+                self.unproven("shells differ on whether an assignment before a declaration lasts");
+                let before = self.state.clone();
+                assignments.iter().for_each(|assignment| self.assignment(assignment));
+                self.join(&before);
+            }
             return self.declare_words(name, &words[1..]);
         }
         let lists = self.lists_of(words);
@@ -161,7 +170,7 @@ impl<'a> Interpreter<'a> {
             }
             return self.program(words, environment).into();
         };
-        if self.context.is_minimal_shell && !POSIX_BUILTINS.contains(&name) {
+        if self.context.is_minimal_shell && !(POSIX_BUILTINS.contains(&name) && environment.is_empty()) {
             self.unproven(format!("`sh` may lack `{name}`, or have another"));
         }
         let index = self.record_builtin(&words, environment);
@@ -199,7 +208,7 @@ impl<'a> Interpreter<'a> {
                 [_, operator, _] => matches!(operator.literal(), Some("=" | "!=")),
                 _ => test.len() == 1,
             },
-            (name, _) => name == ":",
+            _ => false,
         };
         if !only_compares {
             self.reveal(&words.taint);

@@ -31,6 +31,8 @@ pub struct Stream {
     pub file: Option<PathBuf>,
     /// A command may have taken part of it, so its first line may not be whole.
     pub cut: bool,
+    /// `read` has taken whole lines off its start.
+    pub is_begun: bool,
 }
 
 impl Taint {
@@ -62,7 +64,7 @@ impl From<Arg> for Value {
 
 impl From<Value> for Stream {
     fn from(value: Value) -> Self {
-        Self { value, file: None, cut: false }
+        Self { value, file: None, cut: false, is_begun: false }
     }
 }
 

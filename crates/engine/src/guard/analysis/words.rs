@@ -1,11 +1,11 @@
 //! From words to arguments: braces, tildes, expansions, splitting and globs, in the shell's order.
 
-use sayso_shell::{Arg, Expansion, Part, Script, Shape, Word, expand_braces};
+use sayso_shell::{Arg, Expansion, Part, Shape, Word, expand_braces};
 
 use super::DoubtKind;
 use super::interpreter::Interpreter;
 use super::state::List;
-use super::value::{MAX_CHOICES, Stream, Taint, Value, any_text, concatenate, single};
+use super::value::{MAX_CHOICES, Taint, Value, any_text, concatenate, single};
 
 #[derive(Clone, Debug)]
 pub enum Piece {
@@ -37,11 +37,6 @@ fn is_plain(word: &Word) -> bool {
         Part::Quoted(..) => true,
         Part::Expansion { .. } | Part::Array(_) => false,
     })
-}
-
-/// Whether it stays as it is when expanded without quotes.
-fn is_one_word(item: &Arg) -> bool {
-    item.literal().is_some_and(|text| !text.is_empty() && !text.contains([' ', '\t', '\n', '*', '?', '[']))
 }
 
 fn plain_text(word: &Word) -> Option<Arg> {
@@ -107,6 +102,22 @@ impl<'a> Interpreter<'a> {
             {
                 self.unproven("zsh expands its braces after its variables, and bash before");
             }
+            let is_letter_range = |text: &str| {
+                text.split('{').skip(1).any(|rest| {
+                    rest.chars().skip(1).take(2).eq(['.', '.']) && rest.chars().nth(4) == Some('}')
+                })
+            };
+            let keeps_range = |word: &Word| {
+                word.parts.iter().any(|part| matches!(part, Part::Bare(text) if is_letter_range(text)))
+            };
+            if braced
+                .as_deref()
+                .unwrap_or(std::slice::from_ref(word))
+                .iter()
+                .any(|word| word.parts.is_empty() || keeps_range(word))
+            {
+                self.unproven("bash and zsh expand its braces differently");
+            }
             for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
                 let spellings = self.spellings(word, true, &mut taint);
                 if word
@@ -114,8 +125,7 @@ impl<'a> Interpreter<'a> {
                     .iter()
                     .any(|part| matches!(part, Part::Bare(text) if super::glob::has_wildcard(text)))
                 {
-                    // Where nothing matches, zsh prints the word and gives up.
-                    self.reveal(&taint);
+                    // Where nothing matches, zsh gives up.
                     self.expansions += 1;
                 }
                 let mut choices: Vec<_> = spellings.iter().map(|pieces| self.arguments(pieces)).collect();
@@ -141,8 +151,10 @@ impl<'a> Interpreter<'a> {
 
     /// A word as a pattern for [`sayso_policy::name_matches`], if it is known and has no classes.
     pub fn pattern_of(&mut self, word: &Word<'a>) -> Option<String> {
-        self.value_of(word);
-        let has_class = |part: &Part| matches!(part, Part::Bare(text) if text.contains(['[', '(', '~']));
+        let taint = self.value_of(word).taint;
+        self.reveal(&taint);
+        let has_class =
+            |part: &Part| matches!(part, Part::Bare(text) if text.contains(['[', '(', '~', '<', '|']));
         let pieces = word.parts.iter().map(|part| match part {
             _ if has_class(part) => None,
             Part::Bare(text) => Some(text.to_string()),
@@ -183,6 +195,10 @@ impl<'a> Interpreter<'a> {
             }
             extend_each(&mut spellings, choices);
         }
+        if word.parts.iter().any(|part| matches!(part, Part::Bare(_))) {
+            // Unquoted text can make it a pattern or a name that zsh complains of, word and all.
+            self.reveal(taint);
+        }
         spellings
     }
 
@@ -211,89 +227,6 @@ impl<'a> Interpreter<'a> {
         vec![wild(&text[..start.len() + usize::from(assigned.is_some())]), Piece::quoted(&folder), wild(path)]
     }
 
-    fn expand(
-        &mut self,
-        expansion: &Expansion<'a>,
-        splits: bool,
-        quoted: bool,
-        taint: &mut Taint,
-    ) -> Spellings {
-        self.expansions += 1;
-        let value = match expansion {
-            Expansion::Parameter(parameter) => match self.whole_list(parameter).filter(|_| splits) {
-                Some(list) if quoted || list.items.iter().all(is_one_word) => {
-                    taint.add(&list.taint);
-                    let pieces = list.items.iter().flat_map(|item| [Piece::Gap, Piece::quoted(item)]);
-                    return vec![pieces.skip(1).collect()];
-                }
-                _ => self.descend(|this| this.parameter(parameter)),
-            },
-            Expansion::Command { script, .. } => self.substitute(script).value.map(without_final_newlines),
-            Expansion::Process { script, writes } => {
-                Value::literal(self.process_substitution(script, *writes))
-            }
-            Expansion::Arithmetic(expression) => {
-                self.descend(|this| this.arithmetic(expression));
-                Value::number()
-            }
-        };
-        taint.add(&value.taint);
-        let is_variable = matches!(expansion, Expansion::Parameter(_));
-        let pieces = |choice: &Arg| match choice {
-            _ if splits && !quoted => self.split(choice, is_variable),
-            Arg::Unknown(word) if splits => {
-                vec![Piece::Unknown(Arg::Unknown(Box::new(sayso_shell::Unknown {
-                    splits: false,
-                    ..*word.clone()
-                })))]
-            }
-            _ => vec![Piece::quoted(choice)],
-        };
-        value.choices.iter().map(pieces).collect()
-    }
-
-    fn substitute(&mut self, script: &Script<'a>) -> Stream {
-        let before = self.expansions;
-        let output = self.in_subshell(|this| this.script(script).output);
-        if self.expansions == before { output } else { super::output::or_nothing(output) }
-    }
-
-    /// Returns the name of the pipe, under which its content is kept like that of a file.
-    fn process_substitution(&mut self, script: &Script<'a>, writes: bool) -> String {
-        let stream = if writes {
-            super::output::unshaped(&self.with_input(Value::text().into(), |this| this.substitute(script)))
-        } else {
-            self.substitute(script)
-        };
-        let name = format!("{}{}", super::redirects::PIPES, self.written.len());
-        self.written.insert(name.as_str().into(), stream);
-        name
-    }
-
-    /// The result of an unquoted expansion, cut at blanks.
-    fn split(&mut self, value: &Arg, is_variable: bool) -> Vec<Piece> {
-        if self.state.variables.contains_key("IFS") {
-            return vec![Piece::Unknown(any_text())];
-        }
-        let mut cut = |text: &str| -> Vec<Piece> {
-            if text.contains(['*', '?', '[', '\\']) || (is_variable && text.contains([' ', '\t', '\n'])) {
-                self.unproven("bash and zsh split or glob an unquoted expansion differently");
-            }
-            let word = |text: &str| (!text.is_empty()).then(|| Piece::Text { text: text.into(), wild: true });
-            text.split([' ', '\t', '\n'])
-                .flat_map(|text| [Some(Piece::Gap), word(text)])
-                .skip(1)
-                .flatten()
-                .collect()
-        };
-        let Arg::Unknown(word) = value else { return cut(value.prefix()) };
-        let (mut pieces, end) = (cut(&word.prefix), cut(&word.suffix));
-        self.note_splitting(word.shape);
-        pieces.push(Piece::Unknown(Arg::unknown(word.shape, word.splits || word.shape == Shape::Text)));
-        pieces.extend(end);
-        pieces
-    }
-
     fn arguments(&mut self, pieces: &[Piece]) -> Vec<Arg> {
         let mut arguments = Vec::new();
         let is_void = |piece: &Piece| matches!(piece, Piece::Text { text, wild: true } if text.is_empty());
@@ -317,14 +250,4 @@ impl<'a> Interpreter<'a> {
         }
         arguments
     }
-}
-
-fn without_final_newlines(output: &Arg) -> Arg {
-    let mut output = output.clone();
-    let text = match &mut output {
-        Arg::Literal(text) => text,
-        Arg::Unknown(word) => &mut word.suffix,
-    };
-    text.truncate(text.trim_end_matches('\n').len());
-    output
 }

@@ -7,7 +7,7 @@ use sayso_shell::Arg;
 
 use super::interpreter::Interpreter;
 use super::value::{Stream, Value};
-use super::{Certainty, Target};
+use super::{Certainty, DoubtKind, Site, Target, Touch};
 use crate::{FileKind, paths};
 
 const MAX_LINKS: usize = 16;
@@ -42,6 +42,39 @@ impl Interpreter<'_> {
             let names = invocation.operands.iter().filter_map(|url| url.literal()?.rsplit('/').next());
             let saves = invocation.program == "wget" || invocation.has("--remote-name");
             names.filter(|_| saves).for_each(|name| self.fill(&name.into(), &content, false));
+        }
+    }
+
+    /// Globs and listings were matched against the disk as it is, without what the call adds to it.
+    pub fn doubt_new_names(&mut self) {
+        if !self.uses_names
+            || self.found.runs.iter().filter(|run| !run.builtin).count()
+                + usize::from(!self.written.is_empty())
+                < 2
+        {
+            return;
+        }
+        let doubt = |touch: &Touch| {
+            let Target::Path { real, .. } = &touch.target else { return None };
+            let name = real.file_name()?.to_string_lossy();
+            let copies = touch.run.is_some_and(|run| {
+                matches!(self.found.runs[run].invocation.program.as_str(), "cp" | "ln" | "mv")
+            });
+            let is_odd = !name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+                && self.around.disk.kind(real).is_none();
+            if name.starts_with('-') {
+                Some(DoubtKind::HiddenCode)
+            } else {
+                (copies || is_odd).then_some(DoubtKind::Unproven)
+            }
+        };
+        let written = self
+            .found
+            .accesses
+            .iter()
+            .filter(|touch| touch.access == Access::Write && touch.site == Site::Call);
+        if let Some(kind) = written.filter_map(doubt).max() {
+            self.doubt(kind, "a glob or a listing may find a file that the call itself makes");
         }
     }
 
