@@ -9,7 +9,8 @@ use std::fs;
 use sayso_engine::{Call, MemoryDisk, Session, guard};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 
-const FILES: [(&str, &str); 26] = [
+const FILES: [(&str, &str); 27] = [
+    (".claude/settings.local.json", "{}"),
     ("env.sh", "export PATH=\"$PWD/bin:$PATH\"\nwith() { \"$@\"; }\n"),
     ("vendor/copy/.claude/settings.json", "{}"),
     (".env", "x"),

@@ -127,6 +127,14 @@ pub fn of_shell(stops: &mut Stops) {
     for run in analysis.runs.iter().filter(|run| run.site != Site::Elsewhere && loosens(&run.invocation)) {
         stops.add(ask(run.text(), "it can loosen the rules or switch the guard off"), None);
     }
+    let local_file = &session.places.local_file;
+    for run in
+        analysis.runs.iter().filter(|run| run.site == Site::Call && sweeps_ignored_files(&run.invocation))
+    {
+        if session.disk.kind(local_file).is_some() {
+            stops.add(changes_file(run.text(), local_file), None);
+        }
+    }
     let mut changes =
         analysis.accesses.iter().filter(|touch| path_stops::uses(analysis, touch, Access::Edit)).peekable();
     let Some(guarded) = changes.peek().map(|_| Guarded::new(session)) else { return };
@@ -164,6 +172,17 @@ pub fn of_shell(stops: &mut Stops) {
             }
         }
     }
+}
+
+/// The local settings are among the files that git ignores.
+fn sweeps_ignored_files(invocation: &Invocation) -> bool {
+    let sweeps = match invocation.subcommands.first().map(String::as_str) {
+        Some("clean") => invocation.has("-x") || invocation.has("-X"),
+        Some("stash") => invocation.has("--all"),
+        _ => false,
+    };
+    let is_everywhere = invocation.operands.iter().all(|path| path.prefix() == ".");
+    invocation.program == "git" && invocation.class > Class::Reads && sweeps && is_everywhere
 }
 
 fn loosens(invocation: &Invocation) -> bool {
