@@ -41,8 +41,12 @@ const FILES: [(&str, &str); 27] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 3] =
-    [("cfg", ".env"), ("out", "/home/dev"), ("linked/notes.txt", "../../notes.txt")];
+const LINKS: [(&str, &str); 4] = [
+    ("linked/#a", "../../notes.txt"),
+    ("cfg", ".env"),
+    ("out", "/home/dev"),
+    ("linked/notes.txt", "../../notes.txt"),
+];
 
 fn policy(places: &Places, rules: &str) -> Policy {
     if rules.starts_with('{') {

@@ -39,15 +39,13 @@ pub fn judge<'a>(session: &Session<'a>, call: &Call) -> Option<Decision<'a>> {
 
 /// What becomes of the call with the guard installed: the host's verdict on the hook's answer.
 pub fn decide_guarded<'a>(session: &Session<'a>, call: &'a Call) -> Decision<'a> {
-    let Some(mut by_guard) = judge(session, call) else { return host::decide(session, call) };
+    let Some(by_guard) = judge(session, call) else { return host::decide(session, call) };
     let by_host = host::decide_if_hook_allows(session, call);
     if by_host.verdict > by_guard.verdict && (by_guard.verdict == Verdict::Allow || by_host.rule().is_some())
     {
         return by_host;
     }
-    if by_guard.verdict == Verdict::Ask && session.mode == Mode::DontAsk {
-        by_guard.overrule(Step::new(call.tool.as_str(), Verdict::Deny, Reason::Mode(session.mode)));
-    }
+    // A hook's `ask` prompts in every mode, `dontAsk` too.
     by_guard
 }
 

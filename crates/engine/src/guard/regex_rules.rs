@@ -88,6 +88,26 @@ pub fn allowing<'a>(session: &Session<'a>, tool: &str, forms: &[String]) -> Opti
     rule.filter(|_| !session.guard.doubts_allow_rules).map(RegexRule::as_rule)
 }
 
+/// Whether the content of a rule starts with `^/`, and has no alternative beside that.
+fn starts_at_root(rule: &str) -> bool {
+    let Some(content) = rule.split_once('(').map(|(_, content)| content).filter(|it| it.starts_with("^/"))
+    else {
+        return false;
+    };
+    let (mut depth, mut is_escaped) = (0, false);
+    content.chars().all(|character| {
+        match character {
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' => is_escaped = true,
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            '|' => return depth > 0 && !content.contains('['),
+            _ => {}
+        }
+        true
+    })
+}
+
 /// For a tool other than the shells.
 pub fn allow_call<'a>(session: &Session<'a>, call: &Call) -> Option<Step<'a>> {
     session.policy.regex_rules(Verdict::Allow).next()?;
@@ -96,7 +116,7 @@ pub fn allow_call<'a>(session: &Session<'a>, call: &Call) -> Option<Step<'a>> {
         .filter(|_| !matches!(call.tool.as_str(), "Bash" | "Monitor" | "PowerShell"))?;
     // A hook's `allow` also lifts the bounds of the working directories, which only a pattern that
     // starts at the root can have meant.
-    let is_rooted = call.field("file_path").is_some() && rule.text.contains("(^/");
+    let is_rooted = call.field("file_path").is_some() && starts_at_root(&rule.text);
     let leaves = |step: &Step| {
         step.reason == Reason::Outside
             || step.file.as_ref().is_some_and(|(_, path)| !session.is_in_working_directory(path))

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use sayso_policy::secrets::secret_file;
 use sayso_programs::Walk;
 
 use crate::{Disk, FileKind, paths};
@@ -73,9 +74,9 @@ pub fn visit<T>(
         disk,
         budget,
         how,
-        include: globs(root, how.include.iter().map(String::as_str)),
-        exclude: globs(root, how.exclude.iter().map(String::as_str)),
-        exclude_files: globs(root, how.exclude_files.iter().map(String::as_str)),
+        include: filters(root, &how.include),
+        exclude: filters(root, &how.exclude),
+        exclude_files: filters(root, &how.exclude_files),
         ignores: Vec::new(),
         followed: HashSet::new(),
         visitor,
@@ -88,6 +89,17 @@ pub fn visit<T>(
         above.into_iter().rev().for_each(|folder| walker.read_ignores(folder));
     }
     walker.enter(root, root, 1)
+}
+
+/// A program's filters, in which `#`, `!` and a final blank stand for themselves.
+fn filters(root: &Path, patterns: &[String]) -> Option<Gitignore> {
+    let line = |pattern: &String| {
+        let start = if pattern.starts_with(['#', '!']) { "\\" } else { "" };
+        pattern
+            .strip_suffix(' ')
+            .map_or_else(|| format!("{start}{pattern}"), |rest| format!("{start}{rest}[ ]"))
+    };
+    globs(root, patterns.iter().map(line).collect::<Vec<_>>().iter().map(String::as_str))
 }
 
 fn globs<'g>(root: &Path, lines: impl Iterator<Item = &'g str>) -> Option<Gitignore> {
@@ -118,14 +130,23 @@ impl<T> Walker<'_, T> {
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
     }
 
-    fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
-        let verdict = self
+    fn is_passed_over(&self, path: &Path, is_folder: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match self
             .ignores
             .iter()
             .rev()
             .map(|file| file.matched(path, is_folder))
-            .find(|found| !found.is_none());
-        matches!(verdict, Some(Match::Ignore(_)))
+            .find(|found| !found.is_none())
+        {
+            _ if self.how.tracked_only && name == ".git" => true,
+            // The index is asked only about the ignored files that it would hurt to miss.
+            Some(Match::Ignore(_)) => {
+                !self.how.tracked_only || secret_file(&name).is_none() || self.disk.is_untracked(path)
+            }
+            Some(_) => false,
+            None => self.how.skips_hidden && name.starts_with('.'),
+        }
     }
 
     fn enter(&mut self, folder: &Path, real_folder: &Path, depth: usize) -> Result<Option<T>, Unfinished> {
@@ -154,12 +175,11 @@ impl<T> Walker<'_, T> {
                 globs.as_ref().map(|globs| globs.matched(&path, is_folder).is_ignore())
             };
             let is_included = matches(&self.include);
-            let is_hidden = (self.how.skips_hidden && name.as_encoded_bytes().starts_with(b"."))
-                || (self.how.tracked_only && name == ".git");
+
             let is_forced = self.how.include_overrides && is_included == Some(true);
             let is_excluded = matches(&self.exclude) == Some(true)
                 || (!is_folder && matches(&self.exclude_files) == Some(true));
-            if is_excluded || (!is_forced && (is_hidden || self.is_ignored(&path, is_folder))) {
+            if is_excluded || (!is_forced && self.is_passed_over(&path, is_folder)) {
                 continue;
             }
             let real = real.as_deref().unwrap_or(&path);

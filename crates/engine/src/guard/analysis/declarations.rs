@@ -150,6 +150,9 @@ pub fn read(this: &mut Interpreter, call: Call) -> Done {
         this.unproven("another command may have taken part of its input");
     }
     let ifs = this.state.variables.get("IFS").map(|ifs| ifs.value.as_literal() == Some(""));
+    if takes_delimiter == 0 {
+        this.note_lines();
+    }
     this.input.is_begun = true;
     let input = this.input.value.clone();
     let mut value = if is_plain && names.len() <= 1 && ifs != Some(false) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use sayso_programs::{Access, Class, Code, Effect, Feed, Invocation, Language, Run, Source};
+use sayso_programs::{Access, Class, Code, Effect, Feed, Invocation, Language, Output, Run, Source};
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::{Context, Interpreter};
@@ -12,6 +12,8 @@ use super::state::{List, Variable};
 use super::value::{MAX_CHOICES, Stream, Taint, Value, any_text, shape, splits};
 use super::{Certainty, DoubtKind, Site, output};
 
+const ZERO_OPTIONS: [&str; 8] =
+    ["-0", "-Z", "-z", "--null", "--null-data", "--print0", "--zero", "--zero-terminated"];
 /// They read their input to its end, if at all.
 const TAKE_ALL_OR_NOTHING: [&str; 6] = ["basename", "date", "dirname", "gh", "git", "sleep"];
 
@@ -98,7 +100,13 @@ impl Interpreter<'_> {
                 | [Effect::Code(Code { language: Language::Shell, .. })]
         );
         match inner_outputs.as_slice() {
-            [] => self.output_of(invocation),
+            [] => {
+                let lists = matches!(invocation.output, Output::Paths(_) | Output::InputLines);
+                self.has_zero_parted_listing |= lists
+                    && (self.found.runs[index].argv.contains(&"-print0".into())
+                        || ZERO_OPTIONS.iter().any(|name| invocation.has(name)));
+                self.output_of(invocation)
+            }
             [only] if passes_output_on && invocation.class == Class::Reads => only.clone(),
             all => all.iter().fold(Value::text(), |value, inner| value.tainted(&inner.value.taint)).into(),
         }
@@ -179,6 +187,7 @@ impl Interpreter<'_> {
         match text {
             Arg::Unknown(word) if is_by_lines && word.prefix.is_empty() && word.suffix.trim().is_empty() => {
                 if !outer.has("--null") {
+                    self.note_lines();
                     self.note_splitting(word.shape);
                 }
                 vec![vec![Arg::unknown(word.shape, true)]]
@@ -192,6 +201,12 @@ impl Interpreter<'_> {
                     || outer.has("--delimiter")
                 {
                     self.unproven("the words that `xargs` passes on are not certain");
+                }
+                let is_harmless = |name: &str| {
+                    name == "--no-run-if-empty" || (one_at_a_time && matches!(name, "-I" | "--replace"))
+                };
+                if !outer.options.iter().all(|option| is_harmless(&option.name)) {
+                    self.unproven("`xargs` may cut its words into other commands");
                 }
                 if one_at_a_time {
                     text.lines().map(|line| vec![line.trim_start().into()]).collect()

@@ -74,6 +74,7 @@ impl<'a> Interpreter<'a> {
     fn substitute(&mut self, script: &Script<'a>) -> Stream {
         let before = self.expansions;
         let output = self.in_subshell(|this| this.script(script).output);
+        self.note_lines();
         let is_exact = |choice: &Arg| choice.literal().is_some();
         if output.value.choices.iter().all(is_exact) && !output.value.is_number() && !prints_plainly(script) {
             self.unproven("what it prints depends on every one of its commands succeeding");

@@ -88,6 +88,7 @@ pub struct Interpreter<'a> {
     pub globbing: Globbing,
     /// A glob or a listing has taken names from the disk.
     pub uses_names: bool,
+    pub has_zero_parted_listing: bool,
     /// Counts the expansions that have joined a list's items, which the shell keeps apart.
     pub joined_lists: usize,
     /// zsh evaluates whatever is assigned to a variable that arithmetic has made.
@@ -127,6 +128,7 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         expansions: 0,
         globbing: Globbing::default(),
         uses_names: false,
+        has_zero_parted_listing: false,
         joined_lists: 0,
         integers: HashSet::new(),
         has_several_lines: command.trim_end().contains('\n'),

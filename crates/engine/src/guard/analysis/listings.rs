@@ -83,6 +83,13 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Output is about to be taken as lines, in which the shell drops the zeros that may part its names.
+    pub fn note_lines(&mut self) {
+        if self.has_zero_parted_listing {
+            self.unproven("names that are parted by zeros would run together");
+        }
+    }
+
     pub fn is_empty_listing(&mut self, index: usize) -> bool {
         self.names(index).is_some_and(|names| names.is_empty())
     }

@@ -11,6 +11,8 @@ use crate::Session;
 use crate::guard::analysis::{is_harmless_setting, spell};
 use crate::guard::{Analysis, Run, Site, regex_rules};
 
+const FOLDER_OPTIONS: [&str; 5] = ["-C", "--cwd", "--dir", "--directory", "--prefix"];
+
 /// Whether the run itself changes nothing and shows no secret. What it starts is a run of its own.
 pub fn only_reads(run: &Run) -> bool {
     let is_followed = |effect: &Effect| match effect {
@@ -39,9 +41,7 @@ pub fn allowing_rule<'a>(session: &Session<'a>, run: &Run) -> Option<&'a Rule> {
         steering.map(|(name, value)| format!("{name}={} ", spell(std::slice::from_ref(value)))).collect();
     let rule = rule_for(session, &format!("{assignments}{}", run.text()));
     // Only a rule that spells the assignments out covers them.
-    let names_them = |rule: &&Rule| {
-        assignments.is_empty() || rule.text.contains(assignments.split('=').next().unwrap_or(""))
-    };
+    let names_them = |rule: &&Rule| assignments.is_empty() || rule.text.contains(&format!("({assignments}"));
     rule.or_else(|| rule_for(session, &format!("{assignments}{}", spell(&without_harmless_options(run)?))))
         .filter(names_them)
 }
@@ -74,6 +74,11 @@ pub fn without_harmless_options(run: &Run) -> Option<Vec<Arg>> {
     // The same task of another package is what `cd` into that package would run.
     let is_package_task = matches!(run.invocation.program.as_str(), "npm" | "pnpm" | "bun")
         && run.invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. }));
+    let leaves = |word: &Arg| {
+        word.literal()
+            .is_none_or(|text| text.contains("..") || text.contains("=/") || text.starts_with(['/', '{']))
+    };
+    let is_package_task = is_package_task && !run.argv.iter().any(leaves);
     let picks_packages = |option: &Arg, names: &[&str]| {
         is_package_task
             && option.literal().is_some_and(|option| names.iter().any(|name| stars_match(name, option)))
@@ -83,7 +88,8 @@ pub fn without_harmless_options(run: &Run) -> Option<Vec<Arg>> {
         rest = match rest {
             [option, after @ ..] if option.literal() == Some("--no-pager") => after,
             [option, folder, after @ ..]
-                if option.prefix().starts_with('-') && run.invocation.directory.as_ref() == Some(folder) =>
+                if FOLDER_OPTIONS.contains(&option.prefix())
+                    && run.invocation.directory.as_ref() == Some(folder) =>
             {
                 after
             }
@@ -120,6 +126,16 @@ pub(super) fn ground<'a>(
         return Err("it runs in another repository, whose configuration can start programs".into());
     }
     check_unknown_words(run)?;
+    let moves = run.argv.iter().filter(|word| {
+        ["-C", "--chdir", "--cwd", "--dir", "--prefix"].iter().any(|option| word.prefix().starts_with(option))
+    });
+    let starts_inner = |effect: &Effect| matches!(effect, Effect::Runs(inner) if inner.directory.is_some());
+    if (invocation.directory.is_some() || invocation.effects.iter().any(starts_inner))
+        && invocation.program != "git"
+        && moves.count() > 1
+    {
+        return Err("programs differ on what several folders come to".into());
+    }
     let inherited = || {
         let parent = run.parent?;
         let Ground::Rule(rule) = grounds[parent] else { return None };
@@ -150,8 +166,10 @@ fn covers_inner(session: &Session, rule: &Rule, outer: &Run, inner: &Run) -> boo
         return false;
     };
     let mut changed = outer.argv.clone();
-    changed[position + 1] = "\u{1}".into();
-    let is_spelled_out = !rule_for(session, &spell(&changed)).is_some_and(|other| std::ptr::eq(other, rule));
+    changed[position + 1] = "other".into();
+    let matches =
+        |words: &[Arg]| rule_for(session, &spell(words)).is_some_and(|found| std::ptr::eq(found, rule));
+    let is_spelled_out = rule.text.contains(name.prefix()) && matches(&outer.argv) && !matches(&changed);
     let is_tail =
         outer.argv.ends_with(&inner.argv[1..]) && position + 1 + inner.argv.len() == outer.argv.len();
     let is_option_value = outer.invocation.options.iter().any(|option| option.value.as_ref() == Some(name));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use sayso_policy::{Access, Mode, Rule, Verdict, secrets};
+use sayso_policy::{Access, Mode, Rule, Specifier, Verdict, secrets};
 use sayso_programs::{Access as Use, Class};
 use sayso_shell::{Arg, Shape};
 
@@ -59,12 +59,10 @@ impl<'p, 'a> Paths<'p, 'a> {
             Target::Path { written, real } => (written.clone(), real.clone()),
             Target::Unknown { word, folder } => {
                 let is_revision = touch.certainty == Certainty::Guessed || touch.access == Use::Names;
-                let is_shaped = word.shape == Shape::Number || (word.shape == Shape::Name && is_revision);
+                let is_shaped = matches!(word.shape, Shape::Number | Shape::Name) && is_revision;
                 let folder = folder.as_ref().filter(|_| {
                     is_shaped
-                        && !format!("{}{}", word.prefix, word.suffix)
-                            .split('/')
-                            .any(|name| name == ".." || (name.starts_with('.') && !is_revision))
+                        && !format!("{}{}", word.prefix, word.suffix).split('/').any(|name| name == "..")
                 });
                 let folder = folder.ok_or("it uses a path that can't be read")?;
                 let sample = format!("{}0{}", word.prefix, word.suffix);
@@ -102,8 +100,22 @@ impl<'p, 'a> Paths<'p, 'a> {
         let judge = |path: &Path| {
             if touch.access >= Use::Write { self.change(touch, path) } else { self.read(touch, path) }
         };
-        if touch.access >= Use::Write && self.session.is_in_working_directory(&written) {
+        if written != real && self.session.is_in_working_directory(&written) {
             judge(&written)?;
+        }
+        let is_copied = self.placed.iter().any(|&(_, run)| touch.run == Some(run));
+        if let Some(how) = touch
+            .walk
+            .as_deref()
+            .filter(|_| touch.access == Use::Delete || (touch.access == Use::Read && is_copied))
+        {
+            let walked = walk::visit(self.session.disk, &self.budget, &real, how, &mut |entry| {
+                let is_protected = entry.is_selected && host::is_protected(entry.path);
+                if is_protected { ControlFlow::Break(()) } else { ControlFlow::Continue(walk::Step::Enter) }
+            });
+            if !matches!(walked, Ok(None)) {
+                return Err(format!("{} may hold a protected path", shown()));
+            }
         }
         if let Some(how) = touch.walk.as_deref().filter(|how| how.follows_links) {
             let walked = walk::visit(self.session.disk, &self.budget, &real, how, &mut |entry| {
@@ -167,10 +179,19 @@ impl<'p, 'a> Paths<'p, 'a> {
         // A rule for a program that mostly reads, such as `sed` or `find`, does not mean its options that write.
         let is_meant = touch.run.is_some_and(|index| {
             let Ground::Rule(rule) = self.grounds[index] else { return false };
-            let words = rule.pattern.command().map_or("", |pattern| pattern.literal_start());
-            let words: Vec<Arg> = words.split_whitespace().map(Arg::from).collect();
-            session.guard.catalog.describe(&words).class != Class::Reads
-                || self.analysis.runs[index].invocation.class == Class::Reads
+            let invocation = &self.analysis.runs[index].invocation;
+            let words: Vec<Arg> = match &rule.pattern.specifier {
+                Specifier::Command(pattern) => {
+                    pattern.literal_start().split_whitespace().map(Arg::from).collect()
+                }
+                Specifier::Any => Vec::new(),
+                _ => [&invocation.program]
+                    .into_iter()
+                    .chain(&invocation.subcommands)
+                    .map(|word| word.as_str().into())
+                    .collect(),
+            };
+            session.guard.catalog.describe(&words).class != Class::Reads || invocation.class == Class::Reads
         });
         if session.is_in_working_directory(path) && (is_meant || session.mode == Mode::AcceptEdits) {
             return Ok(None);
