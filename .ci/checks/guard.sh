@@ -26,14 +26,14 @@ scenario() {
     name: "\($mode) \($ARGS.positional | join(" "))", mode: $mode, args: $ARGS.positional,
     settings: {user: $hook, project: {permissions: {
       allow: ["Bash(npm *)", "Bash(git push *)", "Bash(sayso *)"],
-      ask: ["Bash(npm publish *)"], deny: ["Bash(git push --force *)"]}}},
+      ask: ["Bash(npm publish *)"], deny: ["Bash(git push --force *)"], disableAutoMode: "disable"}}},
     calls: [$commands, ($verdicts | split(" "))] | transpose | map({tool: "Bash", input: {command: .[0]}, verdict: .[1]})
   }' --args -- "${@:3}"
 }
 {
   scenario default "deny ask allow ask ask ask"
   scenario acceptEdits "deny ask allow ask ask ask"
-  scenario plan "deny ask deny deny ask ask"
+  scenario plan "deny ask ask ask ask ask"
   scenario dontAsk "deny ask allow deny ask ask"
   scenario bypassPermissions "deny ask allow allow ask ask"
   scenario default "ask ask ask ask ask ask" --setting-sources user
