@@ -25,7 +25,7 @@ fn variable(name: &str) -> String {
 }
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build.rs\ncargo::rerun-if-changed=hook-symbols.txt");
     let is_native_glibc =
         variable("TARGET").ends_with("-linux-gnu") && variable("TARGET") == variable("HOST");
     if variable("PROFILE") != "release"
@@ -38,14 +38,22 @@ fn main() -> io::Result<()> {
     for (library, archives) in STAND_INS {
         fs::write(folder.join(library), format!("GROUP({archives})\n"))?;
     }
-    let arguments = [format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()];
-    if gives_working_program(&folder, &arguments)? {
-        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+    let statically = [format!("-L{}", folder.display()), "-static".into(), "-no-pie".into()];
+    // Spread over the whole binary, the hook's functions would cost a page fault for every few of them.
+    let symbols = Path::new(&variable("CARGO_MANIFEST_DIR")).join("hook-symbols.txt");
+    let in_order =
+        [format!("-Wl,--symbol-ordering-file={}", symbols.display()), "-Wl,--no-warn-symbol-ordering".into()];
+    let mut accepted = Vec::new();
+    for arguments in [&statically[..], &in_order] {
+        if gives_working_program(&folder, &[&accepted, arguments].concat())? {
+            accepted.extend_from_slice(arguments);
+        }
     }
+    accepted.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())
 }
 
-/// Not every system has the archives, and not every linker makes a working program of them.
+/// Not every system has the archives, and not every linker takes these arguments and makes a working program.
 fn gives_working_program(folder: &Path, link_arguments: &[String]) -> io::Result<bool> {
     fs::write(folder.join("trial.rs"), TRIAL)?;
     let mut compiler = Command::new(variable("RUSTC"));
