@@ -34,7 +34,7 @@ scenario() {
   scenario default "deny ask allow ask ask ask"
   scenario acceptEdits "deny ask allow ask ask ask"
   scenario plan "deny ask ask ask ask ask"
-  scenario dontAsk "deny ask allow deny ask ask"
+  scenario dontAsk "deny deny allow deny deny deny"
   scenario bypassPermissions "deny ask allow allow ask ask"
   scenario default "ask ask ask ask ask ask" --setting-sources user
 } >"$scratch/modes.jsonl"

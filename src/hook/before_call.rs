@@ -62,7 +62,7 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
         written.unwrap_or_else(|error| output::warning(format_args!("{}: {error}", path.display())));
     }
     let outcome = answer.filter(|_| !args.observe).map_or(Outcome::Fine, |(verdict, reason)| {
-        let mut reply = super::decision(verdict, &reason);
+        let mut reply = super::decision(guard::answer_in(session.mode, verdict), &reason);
         if let Some(warning) =
             weighed.as_ref().ok().and_then(|decision| message::dropped_file(&policy, decision))
             && !(args.plugin && super::plugin::has_twin(&event))

@@ -39,14 +39,21 @@ pub fn judge<'a>(session: &Session<'a>, call: &Call) -> Option<Decision<'a>> {
 
 /// What becomes of the call with the guard installed: the host's verdict on the hook's answer.
 pub fn decide_guarded<'a>(session: &Session<'a>, call: &'a Call) -> Decision<'a> {
-    let Some(by_guard) = judge(session, call) else { return host::decide(session, call) };
+    let Some(mut by_guard) = judge(session, call) else { return host::decide(session, call) };
     let by_host = host::decide_if_hook_allows(session, call);
     if by_host.verdict > by_guard.verdict && (by_guard.verdict == Verdict::Allow || by_host.rule().is_some())
     {
         return by_host;
     }
-    // A hook's `ask` prompts in every mode, `dontAsk` too.
+    if answer_in(session.mode, by_guard.verdict) != by_guard.verdict {
+        by_guard.overrule(Step::new(call.tool.as_str(), Verdict::Deny, Reason::Mode(session.mode)));
+    }
     by_guard
+}
+
+/// The host prompts for a hook's `ask` even in `dontAsk` mode, where it would otherwise deny the call.
+pub fn answer_in(mode: Mode, verdict: Verdict) -> Verdict {
+    if mode == Mode::DontAsk && verdict == Verdict::Ask { Verdict::Deny } else { verdict }
 }
 
 /// As [`judge`], with the cause of a silence.
