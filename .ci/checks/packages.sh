@@ -41,7 +41,8 @@ git init -q "$scratch/source"
 GIT_DIR=$scratch/source/.git GIT_WORK_TREE=$root commit
 git -C "$scratch/source" reset -q --hard
 
-# Both builds are unoptimised and share their dependencies.
+# Both builds are unoptimised and share their dependencies. Cargo would take an earlier commit's crates for current.
+rm -rf "$root"/target/installed/debug/.fingerprint/sayso-*
 cargo_install() { cargo install --quiet --locked --debug --target-dir "$root/target/installed" "$@"; }
 
 part_crates() {
