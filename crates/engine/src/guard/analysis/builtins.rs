@@ -198,7 +198,7 @@ fn precommand(this: &mut Interpreter, call: Call) -> Done {
     if call.name != "command" || !options.is_empty() {
         this.unproven(format!("`{}` changes how a command runs", call.name));
     }
-    if call.name == "exec" && words.is_empty() && this.input.value.as_literal() != Some("") {
+    if call.name == "exec" && words.is_empty() && !this.input.is_silent() {
         this.doubt(DoubtKind::HiddenCode, "it changes the input of all that follows");
     }
     if call.name == "repeat" || (call.name == "exec" && has('a')) {

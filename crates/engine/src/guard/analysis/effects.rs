@@ -73,8 +73,7 @@ impl Interpreter<'_> {
         let mut inner_outputs = Vec::new();
         for effect in &invocation.effects {
             match effect {
-                Effect::Path { walk: Some(walk), .. }
-                    if walk.unless_piped && self.input.value.as_literal() != Some("") => {}
+                Effect::Path { walk: Some(walk), .. } if walk.unless_piped && !self.input.is_silent() => {}
                 Effect::Path { arg, access, walk } => {
                     self.touch(arg, *access, walk.as_ref(), Certainty::Sure, Some(index));
                     if *access == Access::Read && !self.written.is_empty() {

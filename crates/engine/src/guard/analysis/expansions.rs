@@ -1,6 +1,6 @@
 //! What one `$…`, backquote or `<(…)` puts into a word.
 
-use sayso_shell::{Arg, Command, CommandKind, Expansion, Script, Shape, Word};
+use sayso_shell::{Arg, Command, CommandKind, Expansion, Script, Shape, Unknown, Word};
 
 use super::interpreter::Interpreter;
 use super::value::{Stream, Taint, Value, any_text};
@@ -50,10 +50,7 @@ impl<'a> Interpreter<'a> {
         let pieces = |choice: &Arg| match choice {
             _ if splits && !quoted => self.split(choice, is_variable),
             Arg::Unknown(word) if splits => {
-                vec![Piece::Unknown(Arg::Unknown(Box::new(sayso_shell::Unknown {
-                    splits: false,
-                    ..*word.clone()
-                })))]
+                vec![Piece::Unknown(Arg::Unknown(Box::new(Unknown { splits: false, ..*word.clone() })))]
             }
             _ => vec![Piece::quoted(choice)],
         };
@@ -89,7 +86,7 @@ impl<'a> Interpreter<'a> {
         } else {
             self.substitute(script)
         };
-        if writes && stream.value.as_literal() != Some("") {
+        if writes && !stream.is_silent() {
             self.unproven("what `>(…)` prints mixes with other output");
         }
         let name = format!("{}{}", super::redirects::PIPES, self.written.len());

@@ -6,6 +6,7 @@ use sayso_programs::Access;
 use sayso_shell::{Arg, decode_escapes};
 
 use super::interpreter::{Context, Interpreter};
+use super::names::has;
 use super::state::List;
 use super::value::Stream;
 use super::{Certainty, DoubtKind, Site};
@@ -21,10 +22,6 @@ const WRITERS: &str = "appendFile appendFileSync createWriteStream file_put_cont
 /// Their strings are only shown, searched for or compared.
 const TEXT_TAKERS: &str = "append compile count endsWith endswith error find findall includes indexOf info log match \
     print puts replace replaceAll search split startsWith startswith sub test warn write";
-
-fn has(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
 
 /// The strings between one pair of parentheses, or outside all.
 #[derive(Default)]

@@ -37,7 +37,8 @@ const STEERING_STARTS: &str = "AWS_ AZURE_ BASH BUN_ BUNDLE_ CARGO_ CLAUDE_ CLOU
 const STEERING_ENDS: &str = "_CONFIG FLAGS HOME OPTIONS OPTS _PROXY _proxy";
 const SEARCH_PATHS: &str = "path cdpath fpath mailpath manpath module_path psvar fignore";
 
-fn has(list: &str, name: &str) -> bool {
+/// Whether a list of names, parted by blanks, holds this one.
+pub fn has(list: &str, name: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
 }
 

@@ -11,13 +11,9 @@ use super::value::{Stream, Value, any_text, concatenate, shape};
 /// Longer output is taken as unknown, so that joining outputs stays linear.
 const MAX_LITERAL: usize = 64 << 10;
 
-fn is_silent(stream: &Stream) -> bool {
-    stream.value.as_literal() == Some("")
-}
-
 /// Any text, from where `stream` came.
 pub fn unshaped(stream: &Stream) -> Stream {
-    if is_silent(stream) { Stream::default() } else { Value::text().tainted(&stream.value.taint).into() }
+    if stream.is_silent() { Stream::default() } else { Value::text().tainted(&stream.value.taint).into() }
 }
 
 pub fn either(mut first: Stream, second: &Stream) -> Stream {
@@ -35,10 +31,10 @@ pub fn or_nothing(mut stream: Stream) -> Stream {
 }
 
 pub fn sequence(first: Stream, second: Stream) -> Stream {
-    if is_silent(&first) {
+    if first.is_silent() {
         return second;
     }
-    if is_silent(&second) {
+    if second.is_silent() {
         return first;
     }
     let is_short = |choice: &Arg| choice.literal().is_some_and(|text| text.len() < MAX_LITERAL);
@@ -52,7 +48,7 @@ pub fn sequence(first: Stream, second: Stream) -> Stream {
 pub fn fallback(first: Stream, second: &Stream) -> Stream {
     let both_numbers = first.value.is_number() && second.value.is_number();
     let is_name = first.value.choices.iter().all(|choice| shape(choice) == Some(Shape::Name));
-    if is_silent(&first) || is_silent(second) || both_numbers || is_name {
+    if first.is_silent() || second.is_silent() || both_numbers || is_name {
         return either(first, second);
     }
     let both = sequence(first.clone(), second.clone());

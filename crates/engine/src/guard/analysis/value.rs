@@ -68,6 +68,13 @@ impl From<Value> for Stream {
     }
 }
 
+impl Stream {
+    /// Whether it is sure to carry nothing.
+    pub fn is_silent(&self) -> bool {
+        self.value.as_literal() == Some("")
+    }
+}
+
 impl Value {
     pub fn literal(text: impl Into<String>) -> Self {
         Arg::Literal(text.into()).into()

@@ -17,14 +17,13 @@ impl Interpreter<'_> {
     /// Remembers that the files a program writes hold what it was given, in case they are run later.
     pub fn note_written_files(&mut self, invocation: &Invocation, printed: &Stream) {
         let with_access = |wanted| paths_with(invocation, wanted);
-        let is_filter = self.input.value.as_literal() != Some("") && invocation.only_files;
-        let content = match (invocation.program.as_str(), with_access(Access::Read).next()) {
+        let (program, source) = (invocation.program.as_str(), with_access(Access::Read).next());
+        let is_filter = !self.input.is_silent() && invocation.only_files;
+        let content = match (program, source) {
             ("tee", _) => printed.clone(),
             ("cp" | "mv" | "ln" | "install", Some(source)) => self.content_of(source),
             (_, None)
-                if is_filter
-                    && !invocation.has("--parents")
-                    && !matches!(invocation.program.as_str(), "chmod" | "touch") =>
+                if is_filter && !invocation.has("--parents") && !matches!(program, "chmod" | "touch") =>
             {
                 Value::text().tainted(&printed.value.taint).into()
             }
@@ -32,9 +31,7 @@ impl Interpreter<'_> {
             _ => return,
         };
         with_access(Access::Write).for_each(|file| self.fill(file, &content, false));
-        if let ("ln", Some(Arg::Literal(target))) =
-            (invocation.program.as_str(), with_access(Access::Read).next())
-        {
+        if let ("ln", Some(Arg::Literal(target))) = (program, source) {
             with_access(Access::Write).take(1).for_each(|link| self.note_link(link, target));
         }
         if invocation.class == Class::Fetches {
