@@ -1,10 +1,9 @@
 //! The commands that a project's documents show: shell blocks, and code in running text.
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
-use sayso_engine::FileKind;
+use sayso_tasks::files::{Files, file_name};
 
 use super::mentions::Mention;
-use crate::tasks::files::{Files, file_name};
 
 /// In the order of how well they know what is run day to day.
 const DOCUMENTS: &[&str] = &["claude.md", "agents.md", "contributing.md", "development.md", "readme.md"];
@@ -13,7 +12,7 @@ const SHELL_LANGUAGES: &[&str] =
 
 pub fn mentions(files: &Files) -> Vec<Mention> {
     let folders = ["", ".claude", ".github", "docs"].map(|name| files.root.join(name));
-    let mut paths = folders.iter().flat_map(|folder| files.list(folder, FileKind::File)).collect::<Vec<_>>();
+    let mut paths = folders.iter().flat_map(|folder| files.files_in(folder)).collect::<Vec<_>>();
     let rank = |path: &std::path::PathBuf| {
         DOCUMENTS.iter().position(|name| file_name(path).eq_ignore_ascii_case(name))
     };

@@ -2,13 +2,9 @@
 
 use std::path::PathBuf;
 
-use sayso_engine::FileKind;
-
-use crate::tasks::files::{Files, file_name};
-use crate::tasks::request::is_subcommand;
-use crate::tasks::sources::Runner;
-use crate::tasks::task::fill;
-use crate::tasks::workspace::subfolders;
+use sayso_tasks::files::{Files, file_name};
+use sayso_tasks::task::fill;
+use sayso_tasks::{Runner, is_subcommand, subfolders};
 
 /// Manifests in these say nothing of how the project itself is built.
 const ASIDE: &[&str] =
@@ -30,8 +26,8 @@ impl Layout {
         let root = files.root.clone();
         let parts = subfolders(files, &root).into_iter().filter(|folder| !ASIDE.contains(&file_name(folder)));
         let parts: Vec<PathBuf> = parts.take(MAX_PARTS).collect();
-        let mut entries = [FileKind::File, FileKind::Directory].map(|kind| files.list(&root, kind)).concat();
-        entries.extend(parts.iter().flat_map(|part| files.list(part, FileKind::File)));
+        let mut entries = [files.files_in(&root), files.folders_in(&root)].concat();
+        entries.extend(parts.iter().flat_map(|part| files.files_in(part)));
 
         let package = files.json(&root.join("package.json")).unwrap_or_default();
         let declared = package["packageManager"].as_str().and_then(|name| name.split('@').next());

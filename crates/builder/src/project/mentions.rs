@@ -8,10 +8,10 @@ use sayso_engine::Session;
 use sayso_engine::guard::{self, Analysis, Run, Site};
 use sayso_programs::{Class, Effect};
 use sayso_shell::Arg;
+use sayso_tasks::files::Files;
 
 use super::{documents, workflows};
 use crate::generalise::outermost;
-use crate::tasks::files::Files;
 use crate::tasks::runs_own_program;
 
 const MAX_MENTIONS: usize = 5000;

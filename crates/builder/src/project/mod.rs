@@ -63,14 +63,14 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
     let no_rules = Policy::from_files(places, []);
     let session = Session::new(&no_rules, disk);
     let tasks = Tasks::new(&session);
-    let layout = Layout::read(&tasks.files);
+    let layout = Layout::read(&tasks.defined.files);
     let mut found = Findings::default();
-    found.proposal.extend(secrets::rules(&tasks.files, &layout));
-    found.proposal.extend(presets::rules(&tasks.files, &layout));
+    found.proposal.extend(secrets::rules(&tasks.defined.files, &layout));
+    found.proposal.extend(presets::rules(&tasks.defined.files, &layout));
 
     let (defined, mentioned) = rayon::join(
         || task_rules::candidates(&tasks, &layout),
-        || mentions::commands(&session, &tasks.files),
+        || mentions::commands(&session, &tasks.defined.files),
     );
     let (of_tasks, of_tools) = mentioned
         .into_iter()
@@ -104,7 +104,7 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
         found.proposal.add(chained.because("runs a further task"));
     }
     found.proposal.extend(allows);
-    found.problems = tasks.files.problems();
+    found.problems = tasks.defined.files.problems();
     found
 }
 

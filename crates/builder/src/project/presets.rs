@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use sayso_policy::{Verdict, stars_match};
+use sayso_tasks::files::{Files, file_name};
 use serde::Deserialize;
 
 use super::layout::Layout;
-use crate::tasks::files::{Files, file_name};
 use crate::{Origin, Proposed};
 
 #[derive(Deserialize)]

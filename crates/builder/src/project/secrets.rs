@@ -3,11 +3,11 @@
 use memchr::memmem;
 use sayso_policy::secrets::{self, is_template};
 use sayso_policy::{Verdict, read_bytes};
+use sayso_tasks::files::{Files, file_name};
 
 use super::layout::Layout;
 use super::task_rules::is_bare;
 use crate::merge::restricts_exception;
-use crate::tasks::files::{Files, file_name};
 use crate::{Origin, Proposed};
 
 const USUAL_TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];

@@ -4,16 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use sayso_engine::FileKind;
 use sayso_policy::Verdict;
 use sayso_programs::Class;
 use sayso_shell::Arg;
+use sayso_tasks::{Location, Request, Runner};
 
 use super::Undecided;
 use super::layout::Layout;
 use crate::generalise::names;
-use crate::tasks::request::Request;
-use crate::tasks::sources::{Location, Runner};
 use crate::tasks::{Judgement, Tasks};
 use crate::{Origin, Proposed};
 
@@ -54,14 +52,15 @@ pub enum Ruling {
 }
 
 pub fn candidates(tasks: &Tasks, layout: &Layout) -> Vec<Candidate> {
-    let files = &tasks.files;
-    let workspace = tasks.workspace(&files.root);
+    let files = &tasks.defined.files;
+    let workspace = tasks.defined.workspace(&files.root);
     let packages = workspace.iter().flat_map(|workspace| &workspace.packages).map(|(folder, _)| folder);
     let near = [&files.root].into_iter().chain(&layout.parts);
     let mut locations: Vec<Location> =
         near.flat_map(|folder| RUNNERS.map(|runner| Location::new(runner, folder))).collect();
     locations.extend(packages.map(|folder| Location::new(Runner::Node, folder)));
-    let lists: Vec<_> = locations.par_iter().filter_map(|at| Some((at, tasks.list_in(at)?))).collect();
+    let lists: Vec<_> =
+        locations.par_iter().filter_map(|at| Some((at, tasks.defined.list_in(at)?))).collect();
 
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut positions = HashMap::new();
@@ -85,7 +84,7 @@ pub fn candidates(tasks: &Tasks, layout: &Layout) -> Vec<Candidate> {
     let short = candidates.iter().filter(|task| is_basic(&task.name) && task.inner.len() == 2);
     let long: Vec<Candidate> = short.filter_map(Candidate::with_run).collect();
     candidates.extend(long);
-    let scripts = SCRIPT_FOLDERS.iter().flat_map(|name| files.list(&files.root.join(name), FileKind::File));
+    let scripts = SCRIPT_FOLDERS.iter().flat_map(|name| files.files_in(&files.root.join(name)));
     candidates.extend(scripts.filter_map(|path| {
         let name = path.file_stem()?.to_str()?.to_owned();
         let command = format!("./{}", files.short(&path).to_str().filter(|path| is_bare(path))?);

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use sayso_engine::FileKind;
 use sayso_engine::paths::normalize;
+use sayso_tasks::files::{Files, entries, items, strings};
+use sayso_tasks::task::{UNKNOWN, fill};
 use serde_json::Value;
 
 use super::mentions::Mention;
-use crate::tasks::files::{Files, entries, items, strings};
-use crate::tasks::task::{UNKNOWN, fill};
 
 pub fn mentions(files: &Files) -> Vec<Mention> {
-    let mut paths = files.list(&files.root.join(".github/workflows"), FileKind::File);
+    let mut paths = files.files_in(&files.root.join(".github/workflows"));
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "yml" || ending == "yaml"));
     paths.extend([".gitlab-ci.yml", ".circleci/config.yml"].map(|name| files.root.join(name)));
     let mut found = Vec::new();

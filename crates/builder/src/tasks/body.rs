@@ -8,10 +8,9 @@ use sayso_engine::{Session, host};
 use sayso_policy::secrets::secret_file;
 use sayso_programs::{Access, Catalog, Class, Effect, Invocation, Language, Source};
 use sayso_shell::Arg;
-
-use super::files::{Files, file_name};
-use super::request::Request;
-use super::task::is_shell_script;
+use sayso_tasks::Request;
+use sayso_tasks::files::{Files, file_name};
+use sayso_tasks::task::is_shell_script;
 
 /// What builds write and clear away. Only a path with one of these in it may be deleted unasked.
 const OUTPUT_NAMES: &[&str] = &[

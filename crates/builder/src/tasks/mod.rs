@@ -1,41 +1,27 @@
 //! A project's tasks, judged by what their bodies do. Nothing is run.
-//!
-//! Files are read when a call first needs them, so asking about one task costs little in a large project.
 
 mod body;
-pub(crate) mod files;
 mod judge;
-pub(crate) mod request;
-pub(crate) mod sources;
-mod syntax;
-pub(crate) mod task;
 #[cfg(test)]
 mod tests;
-pub(crate) mod workspace;
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use sayso_engine::Session;
+use sayso_engine::{Disk, FileKind, Session, paths};
 use sayso_programs::{Catalog, Class, Effect};
 use sayso_shell::Arg;
+use sayso_tasks::task::{self, Step, shell_line};
+use sayso_tasks::{Memory, Request, TaskFiles, Tree, files};
 
 use self::body::Body;
 pub(crate) use self::body::runs_own_program;
-use self::files::Files;
 use self::judge::Judge;
-use self::request::Request;
-use self::sources::{Location, Runner};
-use self::task::{Step, TaskList, shell_line};
-use self::workspace::Workspace;
 
 pub struct Tasks<'a> {
     session: Session<'a>,
-    pub(crate) files: Files<'a>,
-    lists: Memory<Location, Option<Arc<TaskList>>>,
-    workspaces: Memory<PathBuf, Option<Arc<Workspace>>>,
+    pub(crate) defined: TaskFiles<'a>,
     /// By text and folder. The folder is empty where it makes no difference.
     bodies: Memory<(String, PathBuf), Arc<Body>>,
 }
@@ -72,10 +58,8 @@ pub struct Judgement {
 impl<'a> Tasks<'a> {
     pub fn new(session: &Session<'a>) -> Self {
         Self {
-            files: Files::new(session.disk, &session.places.project),
+            defined: TaskFiles::new(OnDisk(session.disk), &session.places.project),
             session: session.clone(),
-            lists: Memory::default(),
-            workspaces: Memory::default(),
             bodies: Memory::default(),
         }
     }
@@ -83,7 +67,7 @@ impl<'a> Tasks<'a> {
     /// `None` if the command, started in `folder`, calls no task.
     pub fn call(&self, argv: &[Arg], folder: &Path) -> Option<TaskCall> {
         let mut judge = Judge::new(self);
-        if let Some((script, words)) = body::shell_script(&self.files, argv, folder) {
+        if let Some((script, words)) = body::shell_script(&self.defined.files, argv, folder) {
             judge.shell(&shell_line(argv.iter().map(|arg| arg.literal().unwrap_or(task::UNKNOWN))), folder);
             let name = files::file_name(&script).to_owned();
             return Some(TaskCall {
@@ -108,7 +92,7 @@ impl<'a> Tasks<'a> {
 
     /// Not so for a script such as `"db": "prisma"`, whose arguments choose what it does.
     fn has_settled_job(&self, request: &Request) -> bool {
-        let list = self.list(&request.location);
+        let list = self.defined.list(&request.location);
         let tasks = list.find(&request.names[0]).into_iter().map(|position| &list.tasks[position]);
         let mut texts = tasks.flat_map(|task| task.steps.iter().map(move |step| (step, &task.folder)));
         texts.all(|(step, folder)| {
@@ -123,33 +107,10 @@ impl<'a> Tasks<'a> {
         })
     }
 
-    /// The tasks of the nearest folder that has a file for this runner. Make looks no further than its own.
-    fn list(&self, location: &Location) -> Arc<TaskList> {
-        let reach = if location.runner == Runner::Make { 1 } else { usize::MAX };
-        let mut folders = self.files.upwards(&location.folder).take(reach);
-        folders
-            .find_map(|folder| self.list_in(&Location { folder: folder.to_owned(), ..location.clone() }))
-            .unwrap_or_default()
-    }
-
-    /// `None` if the folder itself has no file for this runner.
-    pub(crate) fn list_in(&self, location: &Location) -> Option<Arc<TaskList>> {
-        let read = || location.read(&self.files).map(|tasks| Arc::new(TaskList::new(tasks)));
-        self.lists.get(location).unwrap_or_else(|| self.lists.keep(location.clone(), read()))
-    }
-
-    /// The workspace that a folder belongs to.
-    pub(crate) fn workspace(&self, folder: &Path) -> Option<Arc<Workspace>> {
-        self.files.upwards(folder).map(Path::to_owned).find_map(|root| {
-            let read = || self.workspaces.keep(root.clone(), Workspace::at(&self.files, &root).map(Arc::new));
-            self.workspaces.get(&root).unwrap_or_else(read)
-        })
-    }
-
     fn body(&self, text: &str, folder: &Path) -> Arc<Body> {
         let (anywhere, here) = ((text.to_owned(), PathBuf::new()), (text.to_owned(), folder.to_owned()));
         self.bodies.get(&anywhere).or_else(|| self.bodies.get(&here)).unwrap_or_else(|| {
-            let body = body::read(&self.session, &self.files, text, folder);
+            let body = body::read(&self.session, &self.defined.files, text, folder);
             self.bodies.keep(if body.is_portable { anywhere } else { here }, Arc::new(body))
         })
     }
@@ -160,21 +121,25 @@ fn names_a_task(argv: &[Arg]) -> bool {
     Catalog::builtin().describe(argv).effects.iter().any(|effect| matches!(effect, Effect::Task { .. }))
 }
 
-/// Holds no lock while a value is made, since making one may need others.
-struct Memory<K, V>(RwLock<HashMap<K, V>>);
+struct OnDisk<'a>(&'a dyn Disk);
 
-impl<K, V> Default for Memory<K, V> {
-    fn default() -> Self {
-        Self(RwLock::default())
+impl OnDisk<'_> {
+    fn locate(&self, path: &Path, kind: FileKind) -> Option<PathBuf> {
+        paths::resolve(self.0, Path::new("/"), path).filter(|real| self.0.kind(real) == Some(kind))
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Memory<K, V> {
-    fn get(&self, key: &K) -> Option<V> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+impl Tree for OnDisk<'_> {
+    fn is_file(&self, path: &Path) -> bool {
+        self.locate(path, FileKind::File).is_some()
     }
 
-    fn keep(&self, key: K, value: V) -> V {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(value).clone()
+    fn read(&self, path: &Path, limit: u64) -> Option<String> {
+        self.0.read(&self.locate(path, FileKind::File)?, limit)
+    }
+
+    fn list(&self, folder: &Path, limit: usize) -> Option<Vec<(OsString, bool)>> {
+        let entries = self.0.read_dir(&self.locate(folder, FileKind::Directory)?, limit)?;
+        Some(entries.into_iter().map(|(name, kind)| (name, kind == FileKind::Directory)).collect())
     }
 }

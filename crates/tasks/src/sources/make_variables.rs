@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use makefile_lossless::{FunctionCall, MakefileVariant, TextPart, split_references};
 
 use super::MAX_NESTING;
-use crate::tasks::task::UNKNOWN;
+use crate::task::UNKNOWN;
 
 /// How many bytes one Makefile may expand to. Past it, every value is unknown.
 const MAX_EXPANDED_BYTES: usize = 16 << 20;

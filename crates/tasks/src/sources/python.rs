@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use serde_json::Value;
 
-use crate::tasks::files::{Files, entries, items, strings};
-use crate::tasks::task::{Step, Task, UNKNOWN, fill, shell_line};
+use crate::files::{Files, entries, items, strings};
+use crate::task::{Step, Task, UNKNOWN, fill, shell_line};
 
 pub fn read(files: &Files, folder: &Path, table: &str) -> Option<Vec<Task>> {
     let file = files.first(folder, &["pyproject.toml"])?;

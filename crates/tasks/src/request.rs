@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use sayso_programs::{Catalog, Effect};
 use sayso_shell::Arg;
 
-use super::sources::{Location, Runner};
-use super::syntax::{self, Syntax, has};
+use crate::sources::{Location, Runner};
+use crate::syntax::{self, Syntax, has};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Request {
+pub struct Request {
     pub location: Location,
     /// Patterns for the workspace's packages. Without any, it is the package at `location`.
     pub packages: Vec<String>,
@@ -49,7 +49,7 @@ impl Request {
                 match arg.prefix().split_once('=') {
                     _ if is_argument => request.arguments.push(arg.clone()),
                     Some((name, _)) if syntax.runner == Runner::Make => {
-                        request.set(name, super::task::UNKNOWN)
+                        request.set(name, crate::task::UNKNOWN)
                     }
                     _ => request.opaque |= !arg.prefix().starts_with("-j"),
                 }
@@ -136,7 +136,7 @@ impl Request {
 }
 
 /// Whether `program word` is one of the program's own commands, which wins over a task of that name.
-pub(crate) fn is_subcommand(program: &str, word: &str) -> bool {
+pub fn is_subcommand(program: &str, word: &str) -> bool {
     let invocation = Catalog::builtin().describe(&[program.into(), word.into()]);
     let runs_it =
         invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. } | Effect::Runs(_)));

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::tasks::files::{Files, entries, strings};
-use crate::tasks::task::{Step, Task, shell_line};
+use crate::files::{Files, entries, strings};
+use crate::task::{Step, Task, shell_line};
 
 pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let file = files.first(folder, &[".cargo/config", ".cargo/config.toml"])?;

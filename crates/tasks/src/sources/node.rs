@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::tasks::files::{Files, entries, strings};
-use crate::tasks::task::{Step, Task};
+use crate::files::{Files, entries, strings};
+use crate::task::{Step, Task};
 
 /// Scripts that the package manager runs by itself.
 const LIFECYCLE: &[&str] = &[

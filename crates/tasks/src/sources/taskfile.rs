@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use serde_json::Value;
 
 use super::MAX_NESTING;
-use crate::tasks::files::{Files, entries, items, strings};
-use crate::tasks::task::{Step, Task, UNKNOWN, fill};
+use crate::files::{Files, entries, items, strings};
+use crate::task::{Step, Task, UNKNOWN, fill};
 
 const NAMES: &[&str] = &[
     "Taskfile.yml",

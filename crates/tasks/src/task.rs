@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use sayso_policy::stars_match;
 
 /// Stands in shell text for a value that only running the task would tell.
-pub(crate) const UNKNOWN: &str = "${unknown}";
+pub const UNKNOWN: &str = "${unknown}";
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Task {
+pub struct Task {
     /// Empty for what the runner does when no task is named.
     pub name: String,
     pub aliases: Vec<String>,
@@ -23,7 +23,7 @@ pub(crate) struct Task {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub enum Step {
     Shell(String),
     /// Shell text to which the runner appends the call's arguments.
     Main(String),
@@ -41,7 +41,7 @@ impl Task {
 
 /// The tasks that one runner knows in one folder.
 #[derive(Debug, Default)]
-pub(crate) struct TaskList {
+pub struct TaskList {
     pub tasks: Vec<Task>,
     by_name: HashMap<String, Vec<usize>>,
 }
@@ -70,7 +70,7 @@ impl TaskList {
 }
 
 /// Replaces each `open … close` with what `value` makes of the text between them.
-pub(crate) fn fill(text: &str, open: &str, close: &str, mut value: impl FnMut(&str) -> String) -> String {
+pub fn fill(text: &str, open: &str, close: &str, mut value: impl FnMut(&str) -> String) -> String {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once(open)
         && let Some((inside, after)) = after.split_once(close)
@@ -83,7 +83,7 @@ pub(crate) fn fill(text: &str, open: &str, close: &str, mut value: impl FnMut(&s
 }
 
 /// Words as shell text. [`UNKNOWN`] stays an expansion.
-pub(crate) fn shell_line<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+pub fn shell_line<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
     let quote = |piece: &str| match piece {
         "" => String::new(),
         _ => shlex::try_quote(piece).map_or_else(|_| UNKNOWN.to_owned(), String::from),
@@ -96,14 +96,14 @@ pub(crate) fn shell_line<'w>(words: impl IntoIterator<Item = &'w str>) -> String
 }
 
 /// Whether a script's `#!` line, if it has one, names a shell that bash's grammar reads.
-pub(crate) fn is_shell_script(text: &str) -> bool {
+pub fn is_shell_script(text: &str) -> bool {
     let Some(shebang) = text.strip_prefix("#!") else { return !text.contains('\0') };
     let mut words = shebang.lines().next().unwrap_or("").split([' ', '/']);
     words.any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh"))
 }
 
 /// A script that is written out in a task file.
-pub(crate) fn script_step(text: String) -> Step {
+pub fn script_step(text: String) -> Step {
     match is_shell_script(&text) {
         true => Step::Shell(text),
         false => Step::Unread(text.lines().next().unwrap_or("").to_owned()),

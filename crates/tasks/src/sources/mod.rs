@@ -15,14 +15,14 @@ mod tox;
 
 use std::path::{Path, PathBuf};
 
-use super::files::Files;
-use super::task::Task;
+use crate::files::Files;
+use crate::task::Task;
 
 /// How deep task files may include one another, and variables refer to one another.
 const MAX_NESTING: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Runner {
+pub enum Runner {
     Node,
     Deno,
     Make,
@@ -39,7 +39,7 @@ pub(crate) enum Runner {
 
 /// What decides which tasks a runner knows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Location {
+pub struct Location {
     pub runner: Runner,
     pub folder: PathBuf,
     /// `make -f FILE`.

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use sayso_engine::FileKind;
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use serde_json::Value;
 
 use super::MAX_NESTING;
-use crate::tasks::files::{Files, entries, file_name, items, strings};
-use crate::tasks::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step, shell_line};
+use crate::files::{Files, entries, file_name, items, strings};
+use crate::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step, shell_line};
 
 const CONFIGS: &[&str] = &[
     "mise.toml",
@@ -84,7 +83,7 @@ fn needs(dependency: &Value) -> Vec<Step> {
 
 /// A script's folders and name make the task's name; its `#MISE` comments are TOML.
 fn scripts(files: &Files, path: &Path, prefix: &str, folder: &Path, tasks: &mut Vec<Task>) {
-    for file in files.list(path, FileKind::File) {
+    for file in files.files_in(path) {
         let Some(text) = files.text_if_any(&file).filter(|text| text.starts_with("#!")) else { continue };
         let marks = ["#MISE ", "# MISE ", "# [MISE] ", "//MISE ", "# mise "];
         let header = text.lines().filter_map(|line| marks.iter().find_map(|mark| line.strip_prefix(mark)));
@@ -101,7 +100,7 @@ fn scripts(files: &Files, path: &Path, prefix: &str, folder: &Path, tasks: &mut 
         tasks.push(task);
     }
     if prefix.matches(':').count() < MAX_NESTING {
-        for inner in files.list(path, FileKind::Directory) {
+        for inner in files.folders_in(path) {
             scripts(files, &inner, &format!("{prefix}{}:", file_name(&inner)), folder, tasks);
         }
     }

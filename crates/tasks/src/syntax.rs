@@ -1,10 +1,10 @@
 //! How each task runner's command line names a task.
 
-use super::sources::Runner;
+use crate::sources::Runner;
 
 /// Lists are words with a blank between them.
 #[derive(Clone, Copy)]
-pub(crate) struct Syntax {
+pub struct Syntax {
     pub runner: Runner,
     /// Subcommands that come before a task's name. If there are none, the name comes first.
     pub verbs: &'static str,
@@ -47,7 +47,7 @@ const PLAIN: Syntax = Syntax {
 
 const MANY: Syntax = Syntax { many: true, late_options: true, ..PLAIN };
 
-pub(crate) fn of(program: &str) -> Option<Syntax> {
+pub fn of(program: &str) -> Option<Syntax> {
     Some(match program {
         "npm" => Syntax {
             verbs: "run run-script",
@@ -155,6 +155,6 @@ pub(crate) fn of(program: &str) -> Option<Syntax> {
     })
 }
 
-pub(crate) fn has(list: &str, word: &str) -> bool {
+pub fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }

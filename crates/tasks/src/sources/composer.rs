@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::tasks::files::{Files, entries, strings};
-use crate::tasks::task::{Step, Task};
+use crate::files::{Files, entries, strings};
+use crate::task::{Step, Task};
 
 pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let file = files.first(folder, &["composer.json"])?;

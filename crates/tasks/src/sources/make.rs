@@ -4,14 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use makefile_lossless::{Makefile, MakefileVariant};
-use sayso_engine::FileKind;
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use sayso_policy::stars_match;
 
 use super::Location;
 use super::make_variables::{Variables, stem};
-use crate::tasks::files::Files;
-use crate::tasks::task::{Step, Task, UNKNOWN, fill};
+use crate::files::Files;
+use crate::task::{Step, Task, UNKNOWN, fill};
 
 const MAX_TARGETS: usize = 20_000;
 /// The name of the task that holds what make does before any target.
@@ -63,7 +62,7 @@ impl Project {
             for include in makefile.includes() {
                 for name in self.words(&include.path().unwrap_or_default()) {
                     let path = normalize(folder, Path::new(&name));
-                    let mut found = files.list(&path.with_file_name(""), FileKind::File);
+                    let mut found = files.files_in(&path.with_file_name(""));
                     found.retain(|file| stars_match(&path.to_string_lossy(), &file.to_string_lossy()));
                     if found.is_empty() && !include.is_optional() && !name.contains('*') {
                         self.unread = Some(format!("include {name}"));

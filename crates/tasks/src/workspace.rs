@@ -3,18 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-use sayso_engine::FileKind;
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 use sayso_policy::stars_match;
 
-use super::files::{Files, entries, file_name, strings};
+use crate::files::{Files, entries, file_name, strings};
 
 /// How far below its start a `**` looks for packages.
 const MAX_DEPTH: usize = 4;
 
 #[derive(Debug, Default)]
-pub(crate) struct Workspace {
+pub struct Workspace {
     root: PathBuf,
     /// Each package's folder and name.
     pub packages: Vec<(PathBuf, String)>,
@@ -35,7 +33,7 @@ impl Workspace {
             Some((folder, name))
         };
         let packages: Vec<_> =
-            folders.into_par_iter().filter(|folder| folder != root).filter_map(named).collect();
+            folders.into_iter().filter(|folder| folder != root).filter_map(named).collect();
         let turbo = files.json_with_comments(&root.join("turbo.json")).unwrap_or_default();
         let tasks = entries(&turbo["tasks"]).chain(entries(&turbo["pipeline"]));
         let pipeline = tasks
@@ -80,7 +78,7 @@ fn task_of(name: &str) -> String {
 
 fn expand(files: &Files, root: &Path, pattern: &str) -> Vec<PathBuf> {
     let inner = |folders: &[PathBuf]| -> Vec<PathBuf> {
-        folders.par_iter().flat_map(|folder| subfolders(files, folder)).collect()
+        folders.iter().flat_map(|folder| subfolders(files, folder)).collect()
     };
     pattern.split('/').fold(vec![root.to_owned()], |mut folders, segment| match segment {
         "**" => {
@@ -101,8 +99,8 @@ fn expand(files: &Files, root: &Path, pattern: &str) -> Vec<PathBuf> {
 }
 
 /// The folders in one that may hold a part of the project.
-pub(crate) fn subfolders(files: &Files, folder: &Path) -> Vec<PathBuf> {
-    let mut folders = files.list(folder, FileKind::Directory);
+pub fn subfolders(files: &Files, folder: &Path) -> Vec<PathBuf> {
+    let mut folders = files.folders_in(folder);
     let is_foreign =
         |name: &str| name.starts_with('.') || matches!(name, "node_modules" | "vendor" | "target" | "dist");
     folders.retain(|folder| !is_foreign(file_name(folder)));

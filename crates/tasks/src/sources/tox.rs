@@ -6,8 +6,8 @@ use std::path::Path;
 use configparser::ini::Ini;
 use serde_json::{Value, json};
 
-use crate::tasks::files::{Files, entries, file_name, items, strings};
-use crate::tasks::task::{Step, Task, UNKNOWN, fill, shell_line};
+use crate::files::{Files, entries, file_name, items, strings};
+use crate::task::{Step, Task, UNKNOWN, fill, shell_line};
 
 const COMMAND_KEYS: [&str; 3] = ["commands_pre", "commands", "commands_post"];
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::tasks::files::Files;
-use crate::tasks::task::{Step, Task};
+use crate::files::Files;
+use crate::task::{Step, Task};
 
 /// Libraries that define a task: how it is made, its usual name, and a command that does the same.
 const LIBRARIES: &[(&str, &str, &str)] = &[

@@ -1,25 +1,34 @@
 //! Reads a project's files, and remembers those that could not be read.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use sayso_engine::{Disk, FileKind, paths};
 use serde_json::Value;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FOLDER_ENTRIES: usize = 100_000;
 
-pub(crate) struct Files<'a> {
-    disk: &'a dyn Disk,
+/// The caller's view of the disk. Paths are absolute, and may lead through links.
+pub trait Tree: Sync {
+    fn is_file(&self, path: &Path) -> bool;
+    /// A regular file's text, or `None` if it has more than `limit` bytes.
+    fn read(&self, path: &Path, limit: u64) -> Option<String>;
+    /// The entries in order of name, each with whether it is a folder. A link is not, so that no walk loops.
+    fn list(&self, folder: &Path, limit: usize) -> Option<Vec<(OsString, bool)>>;
+}
+
+pub struct Files<'a> {
+    tree: Box<dyn Tree + 'a>,
     pub root: PathBuf,
     problems: Mutex<BTreeMap<PathBuf, String>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(disk: &'a dyn Disk, root: &Path) -> Self {
-        Self { disk, root: root.to_owned(), problems: Mutex::default() }
+    pub fn new(tree: impl Tree + 'a, root: &Path) -> Self {
+        Self { tree: Box::new(tree), root: root.to_owned(), problems: Mutex::default() }
     }
 
     /// The path as it is shown to a person: from the project's root.
@@ -27,12 +36,8 @@ impl<'a> Files<'a> {
         path.strip_prefix(&self.root).unwrap_or(path).to_owned()
     }
 
-    fn locate(&self, path: &Path, kind: FileKind) -> Option<PathBuf> {
-        paths::resolve(self.disk, &self.root, path).filter(|path| self.disk.kind(path) == Some(kind))
-    }
-
     pub fn is_file(&self, path: &Path) -> bool {
-        self.locate(path, FileKind::File).is_some()
+        self.tree.is_file(path)
     }
 
     /// The first of `names` that is a file in `folder`.
@@ -49,20 +54,22 @@ impl<'a> Files<'a> {
             .map(|(_, above)| above)
     }
 
-    /// The entries of one kind. Links count as files, so that no walk loops or leaves the project.
-    pub fn list(&self, folder: &Path, kind: FileKind) -> Vec<PathBuf> {
-        let entries = self
-            .locate(folder, FileKind::Directory)
-            .and_then(|real| self.disk.read_dir(&real, MAX_FOLDER_ENTRIES));
-        (entries.into_iter().flatten())
-            .filter(|(_, found)| *found == kind || (*found, kind) == (FileKind::Link, FileKind::File))
-            .map(|(name, _)| folder.join(name))
-            .collect()
+    pub fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        self.list(folder, false)
+    }
+
+    pub fn folders_in(&self, folder: &Path) -> Vec<PathBuf> {
+        self.list(folder, true)
+    }
+
+    fn list(&self, folder: &Path, folders: bool) -> Vec<PathBuf> {
+        let entries = self.tree.list(folder, MAX_FOLDER_ENTRIES).unwrap_or_default().into_iter();
+        entries.filter(|(_, is_folder)| *is_folder == folders).map(|(name, _)| folder.join(name)).collect()
     }
 
     /// The text of a file that may well be a compiled program, so no failure is noted.
     pub fn text_if_any(&self, path: &Path) -> Option<String> {
-        let text = self.disk.read(&self.locate(path, FileKind::File)?, MAX_FILE_BYTES)?;
+        let text = self.tree.read(path, MAX_FILE_BYTES)?;
         Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
 
@@ -123,12 +130,12 @@ impl<'a> Files<'a> {
 }
 
 /// An object's entries; none for any other value.
-pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
 /// A list's items. A lone value counts as a list of one, and null as none.
-pub(crate) fn items(value: &Value) -> &[Value] {
+pub fn items(value: &Value) -> &[Value] {
     match value {
         Value::Array(items) => items,
         Value::Null => &[],
@@ -136,10 +143,10 @@ pub(crate) fn items(value: &Value) -> &[Value] {
     }
 }
 
-pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
     items(value).iter().filter_map(Value::as_str)
 }
 
-pub(crate) fn file_name(path: &Path) -> &str {
+pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or("")
 }

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use sayso_engine::paths::normalize;
+use sayso_policy::paths::normalize_from as normalize;
 
 use super::MAX_NESTING;
 use super::just_lines::Token::{self, Assign, Backtick, Mark, Name, Text};
 use super::just_lines::{Item, items, tokens};
-use crate::tasks::files::Files;
-use crate::tasks::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step};
+use crate::files::Files;
+use crate::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step};
 
 const NAMES: &[&str] = &["justfile", "Justfile", "JUSTFILE", ".justfile"];
 
