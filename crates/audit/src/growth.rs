@@ -2,7 +2,7 @@
 
 use sayso_engine::Call;
 use sayso_policy::{CommandPattern, Rule, Verdict};
-use sayso_programs::{Catalog, Class, Effect, Extension, ExtensionKind, Invocation, Language, Source};
+use sayso_programs::{Catalog, Class, CodeSource, Effect, Extension, ExtensionKind, Invocation, Language};
 use sayso_shell::Arg;
 
 use crate::risks::shows_code;
@@ -193,9 +193,9 @@ fn takes_code(
 ) -> bool {
     invocation.effects.iter().any(|effect| match effect {
         Effect::Code(taken) => match &taken.source {
-            Source::Inline(text) => text.literal() == Some(code) && Some(taken.language) == language,
-            Source::File(path) => code == SCRIPT && path.literal() == Some(code),
-            Source::Stdin => false,
+            CodeSource::Inline(text) => text.literal() == Some(code) && Some(taken.language) == language,
+            CodeSource::File(path) => code == SCRIPT && path.literal() == Some(code),
+            CodeSource::Stdin => false,
         },
         Effect::Runs(run) if run.argv.first().and_then(Arg::literal) == Some(code) => {
             language.is_none() && (code == SCRIPT || invocation.class != Class::Fetches)

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use sayso_shell::Arg;
 
 use crate::schema::{EntryError, Pack, Packer, Record, Style};
-use crate::{Class, Effect, Invocation, generic, reading, scan};
+use crate::{Class, CodeSource, Effect, Invocation, PathUse, generic, reading, scan};
 
 static BUILTIN_INDEX: &[[u32; 4]] = &include!(concat!(env!("OUT_DIR"), "/index.rs"));
 static BUILTIN: Pack = Pack {
@@ -17,6 +17,9 @@ static BUILTIN: Pack = Pack {
 /// Where a program is taken to be the one that its name says.
 const SYSTEM_FOLDERS: [&str; 6] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+
+/// How many commands within commands are looked at.
+const MAX_LAUNCHES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
@@ -51,6 +54,43 @@ impl Catalog {
     /// What the command does. A program named by a path outside the system's folders is described
     /// by its last component, but never as harmless.
     pub fn describe(&self, argv: &[Arg]) -> Invocation {
+        let mut invocation = self.describe_alone(argv);
+        let loads = |effect: &Effect| matches!(effect, Effect::Path { access: PathUse::Load, .. });
+        if invocation.effects.iter().any(loads) && self.may_show_what_it_loads(&invocation) {
+            for effect in &mut invocation.effects {
+                if let Effect::Path { access: access @ PathUse::Load, .. } = effect {
+                    *access = PathUse::Read;
+                }
+            }
+        }
+        invocation
+    }
+
+    /// Whether it, or what it starts, prints its environment or runs code that the command line brings.
+    fn may_show_what_it_loads(&self, invocation: &Invocation) -> bool {
+        let mut pending = vec![invocation.clone()];
+        for _ in 0..MAX_LAUNCHES {
+            let Some(next) = pending.pop() else { return false };
+            for effect in &next.effects {
+                match effect {
+                    Effect::Code(code) if !matches!(code.source, CodeSource::File(Arg::Literal(_))) => {
+                        return true;
+                    }
+                    Effect::Runs(launch) => pending.push(self.describe_alone(&launch.argv)),
+                    _ => {}
+                }
+            }
+            let reads_own_state = next.effects.iter().any(
+                |effect| matches!(effect, Effect::Path { arg, .. } if arg.prefix().starts_with("/proc/")),
+            );
+            if next.prints_secrets || next.program.is_empty() || reads_own_state {
+                return true;
+            }
+        }
+        true
+    }
+
+    fn describe_alone(&self, argv: &[Arg]) -> Invocation {
         let Some((first, args)) = argv.split_first() else { return Invocation::default() };
         let (name, trusted) = match first {
             Arg::Literal(path) => match path.rsplit_once('/') {
@@ -156,6 +196,7 @@ fn merge(invocation: &mut Invocation, other: Invocation) {
     invocation.effects.extend(other.effects.into_iter().skip(shared));
     invocation.class = invocation.class.max(other.class);
     invocation.understood &= other.understood;
+    invocation.verified &= other.verified;
     invocation.only_files &= other.only_files;
     invocation.prints_secrets |= other.prints_secrets;
     if invocation.output != other.output {
@@ -167,6 +208,8 @@ fn distrust(invocation: &mut Invocation) {
     if invocation.class == Class::Reads {
         invocation.class = Class::Unknown;
     }
+    invocation.verified = false;
+    invocation.get = None;
     invocation.only_files = false;
     invocation.output = crate::Output::Text;
     for effect in &mut invocation.effects {

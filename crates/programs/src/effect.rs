@@ -9,12 +9,12 @@ pub enum Effect {
     /// With `walk`, also what lies under the path when it is a folder.
     Path {
         arg: Arg,
-        access: Access,
+        access: PathUse,
         walk: Option<Walk>,
     },
     /// A word whose role is unknown: it may name a file, which may be read or written.
     MaybePath(Arg),
-    Runs(Run),
+    Runs(Launch),
     Code(Code),
     /// A task of the project, such as `npm run NAME`. An empty name is the default task.
     Task {
@@ -24,12 +24,28 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Access {
+pub enum PathUse {
     /// Names and metadata, not content.
     Names,
+    /// The program takes the file in for its own use, as a key or as its environment, and does not show it.
+    Load,
+    /// The content may be shown, copied or sent.
     Read,
     Write,
+    /// It gets another name. Nothing is read or lost, and the new name has a [`PathUse::Write`].
+    Move,
     Delete,
+}
+
+impl PathUse {
+    pub fn changes(self) -> bool {
+        self >= Self::Write
+    }
+
+    /// Whether the path is gone afterwards.
+    pub fn removes(self) -> bool {
+        self >= Self::Move
+    }
 }
 
 /// Which files under a folder a recursive command reaches. The default is all of them.
@@ -42,7 +58,7 @@ pub struct Walk {
     pub tracked_only: bool,
     pub follows_links: bool,
     /// If any, only files that match one. As in `.gitignore`, a glob without `/` matches a file's
-    /// name at any depth. `{a,b}` is already expanded, and file types are given as their globs.
+    /// name at any depth, and any other starts at the folder that is walked. `{a,b}` is already expanded, and file types are given as their globs.
     pub include: Vec<String>,
     /// A file that matches `include` is reached even if it is hidden or ignored, as with `rg -g`.
     pub include_overrides: bool,
@@ -50,6 +66,8 @@ pub struct Walk {
     pub exclude: Vec<String>,
     /// Names of files that are left out. A folder of such a name is still entered.
     pub exclude_files: Vec<String>,
+    /// Some filter was not understood, so the command may reach fewer files than this walk does.
+    pub approximate: bool,
     /// 1 is the folder's own entries.
     pub max_depth: Option<usize>,
     /// It reads its standard input instead where that is a pipe or a file, as `rg PATTERN` does.
@@ -60,7 +78,7 @@ pub struct Walk {
 
 /// Another command that this one starts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Run {
+pub struct Launch {
     pub argv: Vec<Arg>,
     /// Where it starts, if not where the outer command works.
     pub directory: Option<Arg>,
@@ -85,10 +103,10 @@ pub enum Feed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {
     pub language: Language,
-    pub source: Source,
+    pub source: CodeSource,
     /// The words after the code. For inline shell code the first is `$0`.
     pub args: Vec<Arg>,
-    /// As [`Run::elsewhere`].
+    /// As [`Launch::elsewhere`].
     pub elsewhere: bool,
 }
 
@@ -101,7 +119,7 @@ pub enum Language {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum CodeSource {
     Inline(Arg),
     /// The file also has an [`Effect::Path`] that reads it.
     File(Arg),

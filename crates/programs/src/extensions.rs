@@ -160,7 +160,9 @@ fn sample(role: Role) -> &'static str {
         Env => "NAME=example",
         Url => "https://example.com",
         Target => "copy.txt",
-        Path | Names | Read | Write | Edit | Delete | Config | Source | Move | CodeFile => "example.txt",
+        Path | Names | Load | Read | Write | Edit | Delete | Config | Source | Move | CodeFile => {
+            "example.txt"
+        }
         Text | Args | Task | Include | Exclude | ExcludeFile | ExcludeDir | Glob | Type | Extension => {
             "example"
         }

@@ -21,6 +21,9 @@ pub struct Invocation {
     /// Every option and subcommand is known, no unknown word can become an option or shift the
     /// others, and no file names further files. Otherwise `effects` may be incomplete.
     pub understood: bool,
+    /// It is understood, and `cargo xtask verify` has checked its entry and each of its options against
+    /// the real program, or the entry is the user's own. No other command may run without a rule.
+    pub verified: bool,
     /// Beyond its [`Effect::Path`]s it would be [`Class::Reads`], as `tee`, `mkdir` and `sed -i` are.
     pub only_files: bool,
     /// It may print credentials or the environment. Such a command is never [`Class::Reads`].
@@ -33,6 +36,19 @@ pub struct Invocation {
     /// Files that it reads by their path from the top of the repository, as in `git show HEAD:a`.
     pub repository_files: Vec<Arg>,
     pub output: Output,
+    /// Set if all that it does, beyond writing the paths in `effects`, is to ask for web pages.
+    pub get: Option<Get>,
+}
+
+/// Requests with `GET` or `HEAD` that carry no body and no file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Get {
+    /// Each starts with `http://` or `https://`, and holds nothing that the program would expand.
+    pub urls: Vec<String>,
+    /// An answer can send it on to any other host.
+    pub follows_redirects: bool,
+    /// It is told to use no proxy. Otherwise it heeds `http_proxy` and its kin. It never names one itself.
+    pub avoids_proxy: bool,
 }
 
 /// An option under its canonical name, dashes included. One that takes several values is repeated.

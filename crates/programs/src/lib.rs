@@ -5,12 +5,14 @@
 
 #![forbid(unsafe_code)]
 
+mod asides;
 mod catalog;
 mod class;
 mod effect;
 mod extensions;
 mod generic;
 mod invocation;
+mod possible;
 mod readers;
 mod reading;
 mod scan;
@@ -19,7 +21,8 @@ mod words;
 
 pub use catalog::Catalog;
 pub use class::Class;
-pub use effect::{Access, Code, Effect, Feed, Language, Run, Source, Walk};
+pub use effect::{Code, CodeSource, Effect, Feed, Language, Launch, PathUse, Walk};
 pub use extensions::{Extension, ExtensionKind};
-pub use invocation::{Invocation, Listing, Opt, Output};
+pub use invocation::{Get, Invocation, Listing, Opt, Output};
+pub use possible::PossibleCommand;
 pub use schema::EntryError;

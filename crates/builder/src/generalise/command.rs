@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sayso_engine::paths;
-use sayso_programs::{Class, Code, Effect, Invocation, Language, Run, Source};
+use sayso_programs::{Class, Code, CodeSource, Effect, Invocation, Language, Launch};
 use sayso_shell::Arg;
 
 use super::lesson::BODY_NOT_FOUND;
@@ -45,7 +45,7 @@ impl Generaliser<'_> {
             Effect::Code(code) => Some(code),
             _ => None,
         });
-        let runs_file = script.is_some_and(|code| matches!(code.source, Source::File(_)));
+        let runs_file = script.is_some_and(|code| matches!(code.source, CodeSource::File(_)));
         if let Some(why) =
             Caution::of(invocation.class).filter(|&why| !(runs_file && why == Caution::RunsAnything))
         {
@@ -101,7 +101,7 @@ impl Generaliser<'_> {
         Ok(Named { forms: open.into_iter().collect(), basis })
     }
 
-    fn wrapper(&self, argv: &[Arg], folder: &Path, run: &Run, depth: usize) -> Naming {
+    fn wrapper(&self, argv: &[Arg], folder: &Path, run: &Launch, depth: usize) -> Naming {
         let folder = match run.directory.as_ref().and_then(Arg::literal) {
             Some(directory) => paths::normalize(folder, Path::new(directory)),
             None => folder.to_owned(),
@@ -124,11 +124,11 @@ impl Generaliser<'_> {
         let keep = |words, why| Err(Lesson::keep(label(argv, words), why));
         let file = match &code.source {
             // The commands in it are judged one by one.
-            Source::Inline(Arg::Literal(_)) if code.language == Language::Shell => {
+            CodeSource::Inline(Arg::Literal(_)) if code.language == Language::Shell => {
                 return Err(Lesson::Nothing);
             }
-            Source::Inline(_) | Source::Stdin => return keep(1, Caution::RunsAnything),
-            Source::File(file) => file,
+            CodeSource::Inline(_) | CodeSource::Stdin => return keep(1, Caution::RunsAnything),
+            CodeSource::File(file) => file,
         };
         let Some(words) = argv.iter().position(|word| word == file).map(|at| at + 1) else {
             return keep(1, Caution::RunsAnything);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sayso_programs::{Access, Class, Effect, Invocation};
+use sayso_programs::{Class, Effect, Invocation, PathUse};
 use sayso_shell::Arg;
 
 use super::command::{Named, Naming, exact, form, title};
@@ -124,7 +124,7 @@ fn is_listed(name: &str) -> bool {
 }
 
 fn writes_files(invocation: &Invocation) -> bool {
-    invocation.effects.iter().any(|effect| matches!(effect, Effect::Path { access: Access::Write, .. }))
+    invocation.effects.iter().any(|effect| matches!(effect, Effect::Path { access: PathUse::Write, .. }))
 }
 
 /// How many words it takes to reach the last subcommand, and those words without the options among them.

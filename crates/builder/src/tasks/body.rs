@@ -6,7 +6,7 @@ use sayso_engine::guard::{self, Analysis, DoubtKind, Run, Site, Target};
 use sayso_engine::paths::normalize;
 use sayso_engine::{Session, host};
 use sayso_policy::secrets::secret_file;
-use sayso_programs::{Access, Catalog, Class, Effect, Invocation, Language, Source};
+use sayso_programs::{Catalog, Class, CodeSource, Effect, Invocation, Language, PathUse};
 use sayso_shell::Arg;
 use sayso_tasks::Request;
 use sayso_tasks::files::{Files, file_name};
@@ -126,8 +126,8 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
                 && !analysis.runs[run].invocation.runs_more()
         };
         let what = match touch.access {
-            Access::Write if is_outside || host::is_protected(real) => "a write to",
-            Access::Read if is_private && touch.run.as_ref().is_some_and(prints) => "a read of",
+            PathUse::Write if is_outside || host::is_protected(real) => "a write to",
+            PathUse::Read if is_private && touch.run.as_ref().is_some_and(prints) => "a read of",
             _ => continue,
         };
         body.acts.push((Act::Unread, format!("{what} {}", session.places.shorten(real))));
@@ -167,7 +167,7 @@ fn is_installed_tool(path: &Path) -> bool {
     path.iter().any(|name| ["node_modules", "vendor", "venv", ".venv"].iter().any(|folder| name == *folder))
 }
 
-fn code(invocation: &Invocation) -> Option<(Language, &Source)> {
+fn code(invocation: &Invocation) -> Option<(Language, &CodeSource)> {
     invocation.effects.iter().find_map(|effect| match effect {
         Effect::Code(code) => Some((code.language, &code.source)),
         _ => None,
@@ -193,10 +193,10 @@ impl Reader<'_> {
         let tool = self.by_name(run);
         let invocation = tool.as_ref().unwrap_or(&run.invocation);
         match (invocation.class, code(invocation)) {
-            (_, Some((Language::Shell, Source::File(_)))) if !is_followed => Act::Unread,
+            (_, Some((Language::Shell, CodeSource::File(_)))) if !is_followed => Act::Unread,
             (Class::Deletes, _) => self.deletion(index, invocation),
             (Class::Publishes, _) => Act::Does(Class::Publishes),
-            (_, Some((language, Source::File(file)))) if language != Language::Shell => {
+            (_, Some((language, CodeSource::File(file)))) if language != Language::Shell => {
                 self.own_code(run, file)
             }
             (Class::Reads | Class::Builds | Class::Changes | Class::Unknown, _)
@@ -222,7 +222,10 @@ impl Reader<'_> {
     fn only_names_script(&self, index: usize) -> bool {
         let parent = self.analysis.runs[index].parent.filter(|&parent| parent + 1 == index);
         parent.is_some_and(|parent| {
-            matches!(code(&self.analysis.runs[parent].invocation), Some((Language::Shell, Source::File(_))))
+            matches!(
+                code(&self.analysis.runs[parent].invocation),
+                Some((Language::Shell, CodeSource::File(_)))
+            )
         })
     }
 
@@ -262,7 +265,7 @@ impl Reader<'_> {
             .analysis
             .accesses
             .iter()
-            .filter(|touch| touch.run == Some(index) && touch.access == Access::Delete);
+            .filter(|touch| touch.run == Some(index) && touch.access == PathUse::Delete);
         let is_build_tool =
             || Catalog::builtin().describe(&[invocation.program.as_str().into()]).class == Class::Builds;
         match touches.map(|touch| of_target(&touch.target)).max() {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::{Access, Rule, Verdict};
-use sayso_programs::{Access as Use, Class, Walk};
+use sayso_programs::{Class, PathUse, Walk};
 use sayso_shell::{Shape, Unknown};
 
 use super::walk::{self, Budget};
@@ -37,7 +37,7 @@ pub fn find(stops: &mut Stops) {
         else {
             continue;
         };
-        let matcher = Matcher { session, analysis, access, budget: &budget, any_rule };
+        let matcher = Matcher { session, access, budget: &budget, any_rule };
         for touch in
             analysis.accesses.iter().filter(|touch| uses(stops.analysis, touch, access)).collect::<Vec<_>>()
         {
@@ -86,14 +86,13 @@ pub fn describe(analysis: &super::Analysis, touch: &Touch) -> String {
 pub fn uses(analysis: &super::Analysis, touch: &Touch, access: Access) -> bool {
     let may_change = || touch.run.is_some_and(|run| analysis.runs[run].invocation.class == Class::Unknown);
     match access {
-        Access::Read => touch.access == Use::Read,
-        Access::Edit => touch.access >= Use::Write || (touch.certainty == Certainty::Guessed && may_change()),
+        Access::Read => matches!(touch.access, PathUse::Read | PathUse::Move),
+        Access::Edit => touch.access.changes() || (touch.certainty == Certainty::Guessed && may_change()),
     }
 }
 
 struct Matcher<'m, 'a> {
     session: &'m Session<'a>,
-    analysis: &'m super::Analysis,
     access: Access,
     budget: &'m Budget,
     any_rule: &'a Rule,
@@ -128,14 +127,7 @@ impl<'a> Matcher<'_, 'a> {
             Target::Unknown { word, folder } => return self.unknown(touch, word, folder.as_deref()),
         };
         let disk = self.session.disk;
-        let is_renamed = || {
-            touch.access == Use::Read
-                && touch.run.is_some_and(|run| self.analysis.runs[run].invocation.program == "mv")
-        };
-        if (touch.access == Use::Delete || is_renamed())
-            && written != real
-            && disk.kind(written) == Some(FileKind::Link)
-        {
+        if touch.access.removes() && written != real && disk.kind(written) == Some(FileKind::Link) {
             return self.at(written);
         }
         let direct = self.at(written).or_else(|| (written != real).then(|| self.at(real))?);
@@ -144,12 +136,12 @@ impl<'a> Matcher<'_, 'a> {
             return direct.or_else(whole_folder).filter(|_| disk.kind(real).is_some());
         }
         let everything = Walk::default();
-        let how = touch.walk.as_deref().or((touch.access == Use::Delete).then_some(&everything));
+        let how = touch.walk.as_deref().or((touch.access.removes()).then_some(&everything));
         let mut hit = match how {
             Some(how) if direct.is_none() => self.under(real, how)?,
             _ => return direct,
         };
-        if touch.access == Use::Write {
+        if touch.access == PathUse::Write {
             hit.doubt = hit.doubt.or(Some("the command may change any file in the folder"));
         }
         Some(hit)

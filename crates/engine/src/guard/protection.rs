@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_policy::{Access, Places, Scope, Verdict, drop_in_folder};
-use sayso_programs::{Access as Use, Class, Invocation};
+use sayso_programs::{Class, Invocation, PathUse};
 use sayso_shell::Shape;
 
 use super::{Analysis, Certainty, Site, Stops, Target, Touch, path_stops};
@@ -67,7 +67,7 @@ impl Guarded {
     /// Whether a tree that is copied into the folder has a file in a guarded one's place.
     fn is_copied_over(&self, session: &Session, analysis: &Analysis, folder: &Path, touch: &Touch) -> bool {
         let is_source =
-            |other: &&Touch| other.run == touch.run && other.access != Use::Write && other.walk.is_some();
+            |other: &&Touch| other.run == touch.run && other.access != PathUse::Write && other.walk.is_some();
         let has_one = |source: &Touch| match &source.target {
             Target::Path { real, .. } => {
                 real != folder
@@ -75,7 +75,7 @@ impl Guarded {
             }
             Target::Unknown { .. } => false,
         };
-        touch.access == Use::Write
+        touch.access == PathUse::Write
             && touch.walk.is_some()
             && analysis.accesses.iter().filter(is_source).take(64).any(has_one)
     }
@@ -94,7 +94,7 @@ impl Guarded {
             })
         };
         let is_own_folder = folder.ends_with(".claude") || folder == session.places.claude_dir;
-        let goes = touch.access == Use::Delete && touch.certainty != Certainty::Guessed;
+        let goes = touch.access.removes() && touch.certainty != Certainty::Guessed;
         (is_own_folder && touch.walk.as_ref().is_some_and(|walk| walk.include.is_empty()))
             || (goes || is_own_folder)
                 && self
@@ -150,7 +150,7 @@ pub fn of_shell(stops: &mut Stops) {
                         || guarded.is_copied_over(session, analysis, path, touch)
                 };
                 let removes_link =
-                    touch.access == Use::Delete && session.disk.kind(written) == Some(FileKind::Link);
+                    touch.access.removes() && session.disk.kind(written) == Some(FileKind::Link);
                 if let Some(path) =
                     [written, if removes_link { written } else { real }].into_iter().find(is_hit)
                 {
@@ -164,7 +164,7 @@ pub fn of_shell(stops: &mut Stops) {
                     || SETTINGS_NAMES.iter().any(|name| known.ends_with(name));
                 let is_blind = known.is_empty()
                     && word.shape == Shape::Text
-                    && touch.access == Use::Write
+                    && touch.access == PathUse::Write
                     && touch.site == Site::Call;
                 if is_near || (is_blind && session.policy.as_meant().iter().any(super::binds_the_shell)) {
                     stops.add(ask(part(), "it changes a file that could be Claude Code's settings"), None);

@@ -4,7 +4,7 @@ use sayso_shell::Arg;
 
 use crate::reading::Reading;
 use crate::schema::{Kind, Modifier, Role};
-use crate::{Access, Class, words};
+use crate::{Class, PathUse, words};
 
 const MAX_FOLDERS: usize = 8;
 
@@ -49,16 +49,16 @@ pub fn tar(reading: &mut Reading) {
         for path in members.iter().flat_map(places) {
             // In bsdtar `@a.tar` adds the members of that archive.
             let path = words::strip_prefix(&path, "@").unwrap_or(path);
-            reading.touch(path.clone(), Access::Read, reading.walking);
+            reading.touch(path.clone(), PathUse::Read, reading.walking);
             if removes {
-                reading.touch(path, Access::Delete, reading.walking);
+                reading.touch(path, PathUse::Delete, reading.walking);
             }
         }
     } else if unpacks && members.is_empty() {
         // What the archive holds is not known.
-        reading.touch(folders.last().cloned().unwrap_or_else(|| ".".into()), Access::Write, false);
+        reading.touch(folders.last().cloned().unwrap_or_else(|| ".".into()), PathUse::Write, false);
     } else if unpacks {
-        members.iter().flat_map(places).for_each(|path| reading.touch(path, Access::Write, true));
+        members.iter().flat_map(places).for_each(|path| reading.touch(path, PathUse::Write, true));
     }
 }
 
@@ -76,9 +76,9 @@ pub fn unzip(reading: &mut Reading) {
     let members = reading.out.operands.get(1..).unwrap_or_default();
     let folder = members.iter().skip_while(|word| word.literal() != Some("-d")).nth(1).cloned();
     if let Some(folder) = folder {
-        reading.touch(folder, Access::Write, false);
+        reading.touch(folder, PathUse::Write, false);
     } else if reading.out.class != Class::Reads && !reading.out.has("-d") {
-        reading.touch(".".into(), Access::Write, false);
+        reading.touch(".".into(), PathUse::Write, false);
     }
 }
 

@@ -3,7 +3,7 @@
 use sayso_shell::{Arg, Shape};
 
 use crate::reading::Reading;
-use crate::{Access, Class, words};
+use crate::{Class, PathUse, words};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Token<'a> {
@@ -57,10 +57,10 @@ pub fn read_program(reading: &mut Reading, program: &Arg) {
                 reading.shell_code(words::concat(&"echo \"$PRINTED\"".into(), " | ", &operand(after)))
             }
             Sign(">" | ">>") if printing.is_some_and(|open| open >= depth) => {
-                redirect(reading, after, Access::Write)
+                redirect(reading, after, PathUse::Write)
             }
             Sign(">=") if printing.is_some_and(|open| open >= depth) => reading.give_up(),
-            Sign("<") if awaits_input.is_some() => redirect(reading, after, Access::Read),
+            Sign("<") if awaits_input.is_some() => redirect(reading, after, PathUse::Read),
             _ => {}
         }
     }
@@ -69,10 +69,10 @@ pub fn read_program(reading: &mut Reading, program: &Arg) {
     }
 }
 
-fn redirect(reading: &mut Reading, after: &[Token], access: Access) {
+fn redirect(reading: &mut Reading, after: &[Token], access: PathUse) {
     let path = operand(after);
     match path.literal() {
-        Some("-" | "/dev/stdin") if access == Access::Read => {}
+        Some("-" | "/dev/stdin") if access == PathUse::Read => {}
         // gawk opens a network connection for these.
         Some(path) if path.starts_with("/inet") => reading.raise(Class::Fetches),
         Some(_) => reading.touch(path, access, false),

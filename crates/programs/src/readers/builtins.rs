@@ -3,7 +3,7 @@
 use sayso_shell::{Arg, Shape};
 
 use crate::reading::Reading;
-use crate::{Access, words};
+use crate::{PathUse, words};
 
 const FILE_TESTS: &str = "bcdefghkprsuwxGLNOS";
 /// Their operand is a variable's name or, in zsh, a sum.
@@ -25,7 +25,7 @@ pub fn test(reading: &mut Reading) {
         let letter =
             operator.literal().and_then(|text| text.strip_prefix('-')).filter(|letter| letter.len() == 1);
         if letter.is_some_and(|letter| FILE_TESTS.contains(letter)) {
-            reading.touch(operand.clone(), Access::Names, false);
+            reading.touch(operand.clone(), PathUse::Names, false);
         }
     }
     if evaluates {

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Class, Effect, Run};
+use crate::{Class, Effect, Launch};
 
 pub fn read(reading: &mut Reading) {
     let out = &reading.out;
@@ -17,7 +17,7 @@ pub fn read(reading: &mut Reading) {
     match reading.out.values("--entrypoint").last().filter(|program| program.literal() != Some("")) {
         Some(program) => {
             let argv = [program].into_iter().chain(reading.out.operands.iter().skip(1)).cloned().collect();
-            reading.run(Run { argv, elsewhere: true, ..Run::default() });
+            reading.run(Launch { argv, elsewhere: true, ..Launch::default() });
         }
         None => reading.assign_operands(),
     }

@@ -3,7 +3,7 @@
 use sayso_shell::{Arg, Shape};
 
 use crate::reading::Reading;
-use crate::{Class, Feed, Run, words};
+use crate::{Class, Feed, Launch, words};
 
 const MAX_COMMANDS: usize = 256;
 
@@ -45,7 +45,7 @@ pub fn xargs(reading: &mut Reading) {
     if !is_plain {
         argv.iter_mut().for_each(forget_feed);
     }
-    reading.run(Run { argv, feed: is_plain.then_some(Feed::Stdin), ..Run::default() });
+    reading.run(Launch { argv, feed: is_plain.then_some(Feed::Stdin), ..Launch::default() });
 }
 
 pub fn fd(reading: &mut Reading) {

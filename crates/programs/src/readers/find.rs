@@ -4,7 +4,7 @@ use sayso_shell::{Arg, Shape};
 
 use crate::reading::Reading;
 use crate::schema::{Arity, Kind, OptionSpec, Prints};
-use crate::{Access, Class, Feed, Listing, Opt, Run, Walk, words};
+use crate::{Class, Feed, Launch, Listing, Opt, PathUse, Walk, words};
 
 const MAX_NESTING: usize = 32;
 const MAX_GLOB_BYTES: usize = 255;
@@ -65,7 +65,7 @@ pub fn read(reading: &mut Reading) {
         actions.push((Action::Print, selected));
     }
     for root in reading.roots.clone() {
-        reading.touch(root, Access::Names, true);
+        reading.touch(root, PathUse::Names, true);
     }
     if let [(Action::Print, selection)] = actions.as_slice()
         && reading.prints == Prints::Paths
@@ -91,12 +91,12 @@ fn act(reading: &mut Reading, action: Action, listing: Listing) {
         Action::Delete => {
             reading.out.class = reading.out.class.max(Class::Deletes);
             let delete =
-                |arg| crate::Effect::Path { arg, access: Access::Delete, walk: listing.walk.clone() };
+                |arg| crate::Effect::Path { arg, access: PathUse::Delete, walk: listing.walk.clone() };
             reading.out.effects.extend(listing.roots.iter().cloned().map(delete));
         }
         Action::Run { argv, in_its_folder } => {
             let directory = in_its_folder.then(|| Arg::unknown(Shape::Text, false));
-            reading.run(Run { argv, directory, feed: Some(Feed::Listing(listing)), ..Run::default() });
+            reading.run(Launch { argv, directory, feed: Some(Feed::Listing(listing)), ..Launch::default() });
         }
     }
 }

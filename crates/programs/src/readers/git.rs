@@ -5,7 +5,7 @@ use sayso_shell::{Arg, Shape};
 use super::git_settings;
 use crate::reading::Reading;
 use crate::schema::{Count, Kind, Modifier, Prints, Slot};
-use crate::{Access, Class, words};
+use crate::{Class, PathUse, words};
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
@@ -23,7 +23,7 @@ pub fn read(reading: &mut Reading) {
         reading.out.values("-L").filter(|_| reading.out.subcommands != ["blame"]).cloned().collect::<Vec<_>>()
     {
         let path = words::suffix(&range).rsplit_once(':').map_or(range.clone(), |(_, path)| path.into());
-        reading.touch(path, Access::Read, false);
+        reading.touch(path, PathUse::Read, false);
     }
     if matches!(reading.prints, Prints::Name | Prints::Root) && may_print_more(reading) {
         reading.prints = Prints::Text;
@@ -82,10 +82,10 @@ fn read_refspecs(reading: &mut Reading) {
 
 fn read_pathspecs(reading: &mut Reading, slot: Slot) {
     let access = match slot.role.kind {
-        Kind::Read => Access::Read,
-        Kind::Write => Access::Write,
-        Kind::Delete => Access::Delete,
-        _ => Access::Names,
+        Kind::Read => PathUse::Read,
+        Kind::Write => PathUse::Write,
+        Kind::Delete => PathUse::Delete,
+        _ => PathUse::Names,
     };
     let operands = reading.out.operands.clone();
     let skipped = usize::from(reading.pattern.starts_with("text "));
@@ -109,7 +109,7 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
                 reading.out.repository_files.push(path.clone());
             }
             // Whatever else is asked for, a blob is printed whole.
-            reading.touch(path, access.max(Access::Read).min(Access::Write), false);
+            reading.touch(path, access.max(PathUse::Read).min(PathUse::Write), false);
             names_paths = true;
         } else if is_path || !is_revision(arg) {
             let selection = read_pathspec(reading, arg, access);
@@ -176,7 +176,7 @@ fn is_revision(arg: &Arg) -> bool {
 }
 
 /// `None` for a pathspec that only excludes.
-fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> Option<Selection> {
+fn read_pathspec(reading: &mut Reading, arg: &Arg, access: PathUse) -> Option<Selection> {
     let mut include = None;
     let whole_walk = reading.walk.clone();
     let mut path = arg.clone();
@@ -203,7 +203,7 @@ fn read_pathspec(reading: &mut Reading, arg: &Arg, access: Access) -> Option<Sel
         reading.walk.tracked_only = false;
     }
     // Restoring or removing everything loses all uncommitted work.
-    if access == Access::Write && arg.literal() == Some(".") && reading.out.subcommands[0] != "stash" {
+    if access == PathUse::Write && arg.literal() == Some(".") && reading.out.subcommands[0] != "stash" {
         reading.raise(Class::Deletes);
     }
     reading.touch(path.clone(), access, walks);

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Access, Class, Invocation, Run, words};
+use crate::{Class, Invocation, Launch, PathUse, words};
 
 /// These change only how git prints, or whose name it signs with.
 const HARMLESS: &str = "advice.* color.* column.* user.name user.email core.quotepath core.abbrev core.autocrlf
@@ -70,7 +70,7 @@ fn may_show_secret(out: &Invocation) -> bool {
 
 fn save(reading: &mut Reading) {
     for file in reading.out.values("--file").cloned().collect::<Vec<_>>() {
-        reading.touch(file, Access::Write, false);
+        reading.touch(file, PathUse::Write, false);
     }
     if let [key, value, ..] = reading.out.operands.clone().as_slice() {
         apply(reading, &key.literal().unwrap_or_default().to_ascii_lowercase(), value);
@@ -120,7 +120,7 @@ fn expand_alias(reading: &mut Reading, body: &Arg, is_called: bool) {
         argv.extend(others.flat_map(|setting| ["-c".into(), setting.clone()]));
     }
     argv.extend(body.into_iter().map(Arg::Literal).chain(args));
-    reading.run(Run { argv, ..Run::default() });
+    reading.run(Launch { argv, ..Launch::default() });
 }
 
 /// The words after an alias: its options, which the catalog can't know, and then its operands.

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Access, Class, Opt};
+use crate::{Class, Opt, PathUse};
 
 /// Their operands start with `KIND[,KIND]`, or are `KIND/NAME`.
 const TAKE_RESOURCES: &str =
@@ -42,7 +42,7 @@ fn read_file_lists(reading: &mut Reading, option: &str) {
         }
         for file in text.split(',').filter(|_| text.contains([',', '"'])) {
             reading.doubt();
-            reading.touch(file.trim_matches('"').into(), Access::Read, false);
+            reading.touch(file.trim_matches('"').into(), PathUse::Read, false);
         }
     }
 }

@@ -4,7 +4,7 @@ use sayso_shell::{Arg, Shape};
 
 use crate::reading::Reading;
 use crate::schema::Kind;
-use crate::{Access, words};
+use crate::{PathUse, words};
 
 #[derive(Debug, PartialEq)]
 enum Reach<'a> {
@@ -54,7 +54,7 @@ pub fn read(reading: &mut Reading) {
             Some(suffix) if words::is_free_text(suffix) || suffix.to_string().contains(['*', '/']) => {
                 reading.doubt()
             }
-            Some(suffix) => reading.touch(words::concat(file, "", suffix), Access::Write, false),
+            Some(suffix) => reading.touch(words::concat(file, "", suffix), PathUse::Write, false),
             None => {}
         }
     }
@@ -77,8 +77,8 @@ fn read_script(reading: &mut Reading, script: &Arg) {
                 reading.give_up();
             }
             Reach::Reads("/dev/stdin") => {}
-            Reach::Reads(path) => reading.touch(path.into(), Access::Read, false),
-            Reach::Writes(path) => reading.touch(path.into(), Access::Write, false),
+            Reach::Reads(path) => reading.touch(path.into(), PathUse::Read, false),
+            Reach::Writes(path) => reading.touch(path.into(), PathUse::Write, false),
             Reach::Runs("") => reading.shell_code(Arg::unknown(Shape::Text, false)),
             Reach::Runs(command) => reading.shell_code(command.into()),
         }

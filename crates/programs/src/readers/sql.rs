@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Access, Code, Effect, Language, Source};
+use crate::{Code, CodeSource, Effect, Language, PathUse};
 
 /// The shells' own commands: sqlite3's, which may be cut short, then psql's and mysql's.
 const ESCAPES: &str = ".shell .system \\! system";
@@ -20,7 +20,7 @@ const REDIS_GROUPS: &str = "ACL CLIENT CLUSTER CONFIG DEBUG FUNCTION MEMORY MODU
 pub fn read(reading: &mut Reading) {
     reading.assign_operands();
     let statements = reading.out.effects.iter().filter_map(|effect| match effect {
-        Effect::Code(Code { language: Language::Other, source: Source::Inline(text), .. }) => {
+        Effect::Code(Code { language: Language::Other, source: CodeSource::Inline(text), .. }) => {
             Some(text.prefix().to_owned())
         }
         _ => None,
@@ -54,8 +54,8 @@ fn read_command(reading: &mut Reading, line: &str) {
         return reading.shell_code(rest.into());
     }
     let access = match (is_among(READERS), is_among(WRITERS)) {
-        (true, _) => Access::Read,
-        (_, true) => Access::Write,
+        (true, _) => PathUse::Read,
+        (_, true) => PathUse::Write,
         _ => return,
     };
     let rest = rest.trim().trim_end_matches(';');
@@ -74,7 +74,7 @@ fn read_quoted_paths(reading: &mut Reading, statement: &str) {
     while let (Some(code), Some(quoted)) = (pieces.next(), pieces.next()) {
         let mut words = code.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
         let word = words.find(|word| !word.is_empty()).unwrap_or_default();
-        for (known, access) in [(BEFORE_READ, Access::Read), (BEFORE_WRITTEN, Access::Write)] {
+        for (known, access) in [(BEFORE_READ, PathUse::Read), (BEFORE_WRITTEN, PathUse::Write)] {
             if !quoted.is_empty() && known.split(' ').any(|known| known.eq_ignore_ascii_case(word)) {
                 reading.touch(quoted.into(), access, false);
             }

@@ -4,7 +4,7 @@ use sayso_shell::Arg;
 
 use crate::reading::Reading;
 use crate::schema::Kind;
-use crate::{Class, Effect, Run, words};
+use crate::{Class, Effect, Launch, words};
 
 /// Programs that projects install, and call through their package manager with no script.
 const INSTALLED_TOOLS: &str = "biome changeset cypress drizzle-kit eslint expo jest lerna mocha next ng nx oxlint
@@ -23,7 +23,7 @@ pub fn script(reading: &mut Reading) {
     if is_among(INSTALLED_TOOLS) || has_subcommand && !name.contains(':') && !is_among(USUAL_SCRIPTS) {
         let argv = operands.clone();
         reading.transparent = true;
-        reading.run(Run { argv, ..Run::default() });
+        reading.run(Launch { argv, ..Launch::default() });
     }
 }
 

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Access, Class, Effect, Run, words};
+use crate::{Class, Effect, Launch, PathUse, words};
 
 /// cloc unpacks these with a shell command.
 const ARCHIVES: &str = "tar gz tgz bz2 xz z zip ear war jar whl rpm deb gem zst";
@@ -49,7 +49,7 @@ pub fn fileset(reading: &mut Reading) {
         |operand: &Arg| operand.prefix().contains([':', '(', '~', '|', '&', '"', '\'', '*', '?', '[', '{']);
     if reading.out.operands.iter().any(is_expression) {
         reading.doubt();
-        reading.touch(".".into(), Access::Read, true);
+        reading.touch(".".into(), PathUse::Read, true);
     }
 }
 
@@ -65,5 +65,5 @@ pub fn uv_pip(reading: &mut Reading) {
     let options = options.filter(|option| !option.prefix().starts_with("--python"));
     let command = out.subcommands.iter().map(|name| Arg::from(name.as_str()));
     let argv = command.chain(options).chain(out.operands.iter().cloned()).collect();
-    reading.run(Run { argv, ..Run::default() });
+    reading.run(Launch { argv, ..Launch::default() });
 }

@@ -3,7 +3,7 @@
 use sayso_shell::Arg;
 
 use crate::reading::Reading;
-use crate::{Class, Run, words};
+use crate::{Class, Launch, words};
 
 /// The settings of ssh whose value is run on this machine.
 const SSH_COMMANDS: [&str; 3] = ["proxycommand", "localcommand", "knownhostscommand"];
@@ -22,7 +22,7 @@ pub fn env(reading: &mut Reading) {
         |split| split.into_iter().map(Arg::Literal).collect(),
     );
     let argv = [vec!["env".into()], split, reading.out.operands.clone()].concat();
-    reading.run(Run { argv, ..Run::default() });
+    reading.run(Launch { argv, ..Launch::default() });
 }
 
 pub fn ssh(reading: &mut Reading) {

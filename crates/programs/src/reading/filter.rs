@@ -22,6 +22,7 @@ impl Reading<'_> {
     pub fn current_walk(&self) -> Walk {
         let mut walk = self.walk.clone();
         if self.unfiltered {
+            walk.approximate = true;
             walk.include.clear();
             if std::mem::take(&mut walk.include_overrides) {
                 (walk.skips_hidden, walk.skips_ignored) = (false, false);

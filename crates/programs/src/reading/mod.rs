@@ -11,7 +11,7 @@ use sayso_shell::Arg;
 
 use crate::scan::Scan;
 use crate::schema::{Kind, Prints, Role, Slot, Trait, Variant};
-use crate::{Access, Class, Effect, Invocation, Listing, Opt, Output, Walk, generic, readers};
+use crate::{Class, Effect, Invocation, Listing, Opt, Output, PathUse, Walk, generic, readers};
 
 /// A description in the making. A reader may change any of it.
 pub struct Reading<'a> {
@@ -70,7 +70,7 @@ pub fn read(mut scan: Scan) -> Invocation {
     };
     reading.list_options();
     if reading.only_informs() {
-        return Invocation { class: Class::Reads, only_files: true, ..reading.out };
+        return Invocation { class: Class::Reads, only_files: true, verified: true, ..reading.out };
     }
     reading.apply_variants(&variants);
     reading.apply_options();
@@ -120,8 +120,8 @@ impl<'a> Reading<'a> {
             Include | Exclude | ExcludeFile | ExcludeDir | Glob | Type | Extension | Depth => {
                 self.filter(role.kind, arg)
             }
-            Path | Names | Read | Write | Edit | Delete | Config | Source | Move | Target | Into | Url
-            | Dir => {
+            Path | Names | Load | Read | Write | Edit | Delete | Config | Source | Move | Target | Into
+            | Url | Dir => {
                 self.apply_path(role, arg, is_operand);
             }
             Awk => readers::awk(self, arg),
@@ -203,7 +203,8 @@ impl<'a> Reading<'a> {
             Trait::Opaque => self.transparent = false,
             Trait::Unsure => self.doubt(),
             Trait::Info => self.prints_text = true,
-            Trait::Last => {}
+            Trait::Last | Trait::Aside | Trait::Packages | Trait::Get => {}
+            Trait::Narrows => self.walk.approximate = true,
             Trait::Stdin => self.prefers_stdin = true,
             Trait::Walk(on) => self.walking = on,
             Trait::Hidden(reached) => self.walk.skips_hidden = !reached,
@@ -230,6 +231,7 @@ impl<'a> Reading<'a> {
             }
         }
         self.out.only_files &= self.out.understood;
+        self.out.verified = self.out.understood;
         self.out.remote |= matches!(self.out.class, Class::Fetches | Class::Publishes);
         if self.out.output == Output::Text {
             self.out.output = self.output();
@@ -241,7 +243,7 @@ impl<'a> Reading<'a> {
     }
 
     fn output(&self) -> Output {
-        let reads_file = |effect: &Effect| matches!(effect, Effect::Path { access: Access::Read, .. });
+        let reads_file = |effect: &Effect| matches!(effect, Effect::Path { access: PathUse::Read, .. });
         match self.prints {
             Prints::Number => Output::Number,
             Prints::Name => Output::Name,

@@ -4,7 +4,7 @@ use sayso_shell::{Arg, Shape};
 
 use super::Reading;
 use crate::schema::{Kind, Modifier, Role};
-use crate::{Access, Class, Effect, generic, words};
+use crate::{Class, Effect, PathUse, generic, words};
 
 /// Writing to these changes nothing.
 const SINKS: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
@@ -23,26 +23,31 @@ impl Reading<'_> {
         }
         match role.kind {
             _ if is_stream => {}
-            Kind::Names => self.touch(arg, Access::Names, walks),
-            Kind::Read | Kind::Config | Kind::Url => self.touch(arg, Access::Read, walks),
-            Kind::Write => self.touch(arg, Access::Write, walks),
-            Kind::Delete => self.touch(arg, Access::Delete, walks),
+            Kind::Names => self.touch(arg, PathUse::Names, walks),
+            Kind::Load => self.touch(arg, PathUse::Load, walks),
+            Kind::Read | Kind::Config | Kind::Url => self.touch(arg, PathUse::Read, walks),
+            Kind::Write => self.touch(arg, PathUse::Write, walks),
+            Kind::Delete => self.touch(arg, PathUse::Delete, walks),
             Kind::Edit => {
-                self.touch(arg.clone(), Access::Read, walks);
-                self.touch(arg, Access::Write, walks);
+                self.touch(arg.clone(), PathUse::Read, walks);
+                self.touch(arg, PathUse::Write, walks);
             }
             Kind::Source | Kind::Move => {
-                self.touch(arg.clone(), Access::Read, walks);
-                if role.kind == Kind::Move {
-                    // Nothing is lost, so the class stays as it is.
-                    let walk = walks.then(|| self.current_walk());
-                    self.out.effects.push(Effect::Path { arg: arg.clone(), access: Access::Delete, walk });
+                // A move to another machine is a copy, whose source is then deleted.
+                let moves = role.kind == Kind::Move;
+                if !moves || role.has(Modifier::Host) {
+                    self.touch(arg.clone(), PathUse::Read, walks);
+                }
+                if moves {
+                    self.touch(arg.clone(), PathUse::Move, walks);
                 }
                 self.sources.push((role, arg));
             }
             Kind::Target => self.copy_into(&arg, false),
             Kind::Into => self.into = Some(arg),
             Kind::Dir => {
+                // Programs differ on whether a second folder replaces the first or lies in it.
+                self.out.understood &= self.out.directory.is_none() || role.has(Modifier::Chain);
                 self.out.directory =
                     Some(self.out.directory.as_ref().map_or(arg.clone(), |old| words::under(old, &arg)));
             }
@@ -51,12 +56,12 @@ impl Reading<'_> {
     }
 
     /// Records an access, which makes the class at least what it implies.
-    pub fn touch(&mut self, arg: Arg, access: Access, walks: bool) {
+    pub fn touch(&mut self, arg: Arg, access: PathUse, walks: bool) {
         let class = match access {
-            Access::Write if arg.literal().is_some_and(|path| SINKS.contains(&path)) => return,
-            Access::Names | Access::Read => Class::Reads,
-            Access::Write => Class::Changes,
-            Access::Delete => Class::Deletes,
+            PathUse::Write if arg.literal().is_some_and(|path| SINKS.contains(&path)) => return,
+            PathUse::Names | PathUse::Load | PathUse::Read => Class::Reads,
+            PathUse::Write | PathUse::Move => Class::Changes,
+            PathUse::Delete => Class::Deletes,
         };
         self.out.class = self.out.class.max(class);
         let walk = walks.then(|| self.current_walk());
@@ -124,7 +129,7 @@ impl Reading<'_> {
         let walks = self.walking;
         if !is_folder || sources.is_empty() {
             // With a walk this would cover all of a folder that only gains one entry.
-            self.touch(target.clone(), Access::Write, false);
+            self.touch(target.clone(), PathUse::Write, false);
         }
         for (role, source) in sources {
             let written = match copied_name(&source, role.has(Modifier::Slash)) {
@@ -133,7 +138,7 @@ impl Reading<'_> {
                 }
                 None => target.clone(),
             };
-            self.touch(written, Access::Write, walks);
+            self.touch(written, PathUse::Write, walks);
         }
     }
 }

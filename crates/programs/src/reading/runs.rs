@@ -4,20 +4,20 @@ use sayso_shell::Arg;
 
 use super::Reading;
 use crate::schema::{Kind, Modifier, Role};
-use crate::{Access, Class, Code, Effect, Language, Run, Source, generic, words};
+use crate::{Class, Code, CodeSource, Effect, Language, Launch, PathUse, generic, words};
 
 impl Reading<'_> {
     pub(super) fn apply_run(&mut self, role: Role, args: &[Arg], is_operand: bool) {
         let Some(first) = args.first() else { return };
         let elsewhere = role.has(Modifier::Elsewhere);
-        let inline = || Source::Inline(first.clone());
+        let inline = || CodeSource::Inline(first.clone());
         let file = || match first.literal() {
-            Some("-" | "/dev/stdin" | "/dev/fd/0") => Source::Stdin,
-            _ => Source::File(first.clone()),
+            Some("-" | "/dev/stdin" | "/dev/fd/0") => CodeSource::Stdin,
+            _ => CodeSource::File(first.clone()),
         };
         let (language, source) = match role.kind {
             Kind::Shell => (Language::Shell, inline()),
-            Kind::Words => (Language::Shell, Source::Inline(words::join(args))),
+            Kind::Words => (Language::Shell, CodeSource::Inline(words::join(args))),
             Kind::Python => (Language::Python, inline()),
             Kind::JavaScript => (Language::JavaScript, inline()),
             Kind::Code => (Language::Other, inline()),
@@ -51,26 +51,26 @@ impl Reading<'_> {
                 if kind == Kind::Program && !is_operand && !self.transparent {
                     self.raise(Class::RunsAnything);
                 }
-                self.run(Run { argv, elsewhere: role.has(Modifier::Elsewhere), ..Run::default() });
+                self.run(Launch { argv, elsewhere: role.has(Modifier::Elsewhere), ..Launch::default() });
             }
         }
     }
 
     /// Records a command. Its environment and transparency are filled in at the end.
-    pub fn run(&mut self, run: Run) {
+    pub fn run(&mut self, run: Launch) {
         self.out.effects.push(Effect::Runs(run));
     }
 
     /// Records code. Only a transparent shell's inline code leaves the class as it is.
     pub fn code(&mut self, code: Code) {
-        let is_plain_shell = code.language == Language::Shell && matches!(code.source, Source::Inline(_));
+        let is_plain_shell = code.language == Language::Shell && matches!(code.source, CodeSource::Inline(_));
         if !(self.transparent && is_plain_shell) {
             self.raise(Class::RunsAnything);
         }
-        if let Source::File(path) = &code.source
+        if let CodeSource::File(path) = &code.source
             && !code.elsewhere
         {
-            self.touch(path.clone(), Access::Read, false);
+            self.touch(path.clone(), PathUse::Read, false);
         }
         self.out.effects.push(Effect::Code(code));
     }
@@ -78,7 +78,7 @@ impl Reading<'_> {
     pub fn shell_code(&mut self, source: Arg) {
         self.code(Code {
             language: Language::Shell,
-            source: Source::Inline(source),
+            source: CodeSource::Inline(source),
             args: Vec::new(),
             elsewhere: false,
         });

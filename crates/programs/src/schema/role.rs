@@ -8,6 +8,7 @@ words! {
         Mode = "mode",
         Path = "path",
         Names = "names",
+        Load = "load",
         Read = "read",
         Write = "write",
         Edit = "edit",
@@ -59,6 +60,7 @@ words! {
         Rev = "rev",
         Host = "host",
         Assign = "assign",
+        Chain = "chain",
         Slash = "slash",
         Elsewhere = "elsewhere",
     }

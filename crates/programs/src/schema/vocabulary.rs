@@ -77,6 +77,10 @@ pub enum Trait {
     Shallow,
     Unfiltered,
     Stdin,
+    Narrows,
+    Aside,
+    Packages,
+    Get,
 }
 
 impl Trait {
@@ -95,6 +99,10 @@ impl Trait {
             "ignored" | "skip-ignored" => Self::Ignored(word == "ignored"),
             "tracked" | "untracked" => Self::Tracked(word == "tracked"),
             "stdin" => Self::Stdin,
+            "narrows" => Self::Narrows,
+            "aside" => Self::Aside,
+            "packages" => Self::Packages,
+            "get" => Self::Get,
             "links" => Self::Links,
             "shallow" => Self::Shallow,
             "unfiltered" => Self::Unfiltered,

@@ -1,6 +1,6 @@
 //! An invocation as the facts that examples state (see `catalog/README.md`).
 
-use sayso_programs::{Code, Effect, Feed, Invocation, Language, Listing, Output, Run, Source, Walk};
+use sayso_programs::{Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, Walk};
 use sayso_shell::{Arg, Shape, Unknown};
 
 const UNKNOWNS: [(&str, Shape, bool); 5] = [
@@ -48,6 +48,13 @@ impl Facts {
         facts.optional.extend(invocation.directory.iter().map(|directory| format!("in:{directory}")));
         invocation.effects.iter().for_each(|effect| facts.effect(effect));
         facts.output(&invocation.output);
+        facts.optional.extend(named([(invocation.verified, "verified"), (invocation.get.is_some(), "get")]));
+        if let Some(get) = &invocation.get {
+            facts.optional.extend(get.urls.iter().map(|url| format!("get:{url}")));
+            facts
+                .optional
+                .extend(named([(get.follows_redirects, "redirects"), (get.avoids_proxy, "no-proxy")]));
+        }
         facts
     }
 
@@ -76,7 +83,7 @@ impl Facts {
         self.required.push(fact);
     }
 
-    fn run(&mut self, run: &Run) -> String {
+    fn run(&mut self, run: &Launch) -> String {
         self.optional.extend(named([(run.transparent, "transparent"), (run.elsewhere, "elsewhere")]));
         self.optional.extend(run.environment.iter().map(|(name, value)| format!("env:{name}={value}")));
         self.optional.extend(run.directory.iter().map(|directory| format!("cwd:{directory}")));
@@ -96,9 +103,9 @@ impl Facts {
             language => format!("{language:?}").to_lowercase(),
         };
         match &code.source {
-            Source::Inline(text) => format!("{language}:{text}"),
-            Source::File(path) => format!("{language}-file:{path}"),
-            Source::Stdin => format!("{language}-stdin"),
+            CodeSource::Inline(text) => format!("{language}:{text}"),
+            CodeSource::File(path) => format!("{language}-file:{path}"),
+            CodeSource::Stdin => format!("{language}-stdin"),
         }
     }
 
@@ -129,6 +136,7 @@ impl Facts {
             (walk.skips_ignored, "skip-ignored"),
             (walk.tracked_only, "tracked"),
             (walk.follows_links, "links"),
+            (walk.approximate, "approximate"),
             (walk.unless_piped, "unless-piped"),
         ]));
         self.optional.extend(walk.max_depth.map(|depth| format!("depth:{depth}")));

@@ -1,8 +1,10 @@
 //! Runs the `[examples]` of every catalog file.
 
+mod asides;
 mod extensions;
 mod facts;
 mod own_entries;
+mod possible;
 mod properties;
 
 use std::fs;

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use sayso_engine::guard::{Analysis, Certainty, Site, Target, Touch};
 use sayso_policy::Places;
-use sayso_programs::Access;
 
 use super::Ruling;
 
@@ -98,13 +97,13 @@ fn affected(touch: &Touch) -> Option<PathBuf> {
         let link = fs::canonicalize(written.parent()?).ok()?.join(written.file_name()?);
         (link.is_symlink() && !real.is_dir()).then_some(link)
     };
-    (touch.access == Access::Delete).then(link).flatten().or_else(|| Some(real.clone()))
+    (touch.access.removes()).then(link).flatten().or_else(|| Some(real.clone()))
 }
 
 /// A delete of the folder, of one above it, or by a wildcard of all that is in it.
 fn wipe(command: &str, analysis: &Analysis, folder: &Path) -> Option<Ruling> {
     let is_whole = |touch: &&Touch| touch.walk.as_ref().is_none_or(|walk| walk.include.is_empty());
-    let deletes = analysis.accesses.iter().filter(|touch| touch.access == Access::Delete).filter(is_whole);
+    let deletes = analysis.accesses.iter().filter(|touch| touch.access.removes()).filter(is_whole);
     let mut entries = HashSet::new();
     let mut is_recursive = false;
     for touch in deletes {

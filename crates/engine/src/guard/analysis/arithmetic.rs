@@ -189,7 +189,7 @@ impl<'a> Interpreter<'a> {
             b"-v" | b"-R" => drop(self.variable_name(operand)),
             b"-t" => self.evaluate(operand),
             [b'-', letter] if b"bcdefghkprsuwxGLNOS".contains(letter) => {
-                self.touch(operand, sayso_programs::Access::Names, None, super::Certainty::Sure, None);
+                self.touch(operand, sayso_programs::PathUse::Names, None, super::Certainty::Sure, None);
             }
             _ => {}
         }

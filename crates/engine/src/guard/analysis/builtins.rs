@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use sayso_programs::Access;
+use sayso_programs::PathUse;
 use sayso_shell::{Arg, Shape, decode_escapes};
 
 use super::flow::Done;
@@ -139,7 +139,7 @@ fn change_folder(this: &mut Interpreter, call: Call) -> Done {
     let mut is_sure = !this.disk_may_differ && matches!(call.name, "cd" | "pushd");
     let mut folders = Vec::new();
     for name in &target.choices {
-        this.touch(name, Access::Names, None, Certainty::Sure, Some(call.index));
+        this.touch(name, PathUse::Names, None, Certainty::Sure, Some(call.index));
         let folder = name.literal().and_then(|name| this.folder_at(name, is_physical));
         is_sure &= folder
             .as_ref()
@@ -150,7 +150,7 @@ fn change_folder(this: &mut Interpreter, call: Call) -> Done {
             this.entered.push(folder.real.clone());
             // Where `..` follows a link, the text and the disk lead to different folders.
             let name = Arg::Literal(folder.real.to_string_lossy().into());
-            this.touch(&name, Access::Names, None, Certainty::Sure, Some(call.index));
+            this.touch(&name, PathUse::Names, None, Certainty::Sure, Some(call.index));
         }
         folders.push(folder);
     }
@@ -242,7 +242,7 @@ fn run_code(this: &mut Interpreter, call: Call) -> Done {
             Done::default()
         }
         ("source" | ".", [file, args @ ..]) => {
-            this.touch(file, Access::Read, None, Certainty::Sure, Some(call.index));
+            this.touch(file, PathUse::Read, None, Certainty::Sure, Some(call.index));
             let outer = Rc::clone(&this.state.arguments);
             if !args.is_empty() {
                 this.state.arguments = call.list(args).into();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use sayso_programs::{Access, Class, Code, Effect, Feed, Invocation, Language, Output, Run, Source};
+use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Output, PathUse};
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::{Context, Interpreter};
@@ -65,7 +65,7 @@ impl Interpreter<'_> {
     }
 
     fn move_to(&mut self, folder: &Arg, run: usize) {
-        self.touch(folder, Access::Names, None, Certainty::Sure, Some(run));
+        self.touch(folder, PathUse::Names, None, Certainty::Sure, Some(run));
         self.state.folders = Rc::new([folder.literal().and_then(|name| self.folder_at(name, true))]);
     }
 
@@ -76,13 +76,13 @@ impl Interpreter<'_> {
                 Effect::Path { walk: Some(walk), .. } if walk.unless_piped && !self.input.is_silent() => {}
                 Effect::Path { arg, access, walk } => {
                     self.touch(arg, *access, walk.as_ref(), Certainty::Sure, Some(index));
-                    if *access == Access::Read && !self.written.is_empty() {
+                    if *access == PathUse::Read && !self.written.is_empty() {
                         let origins = self.content_of(arg).value.taint.origins;
                         self.found.runs[index].fed_by.extend(origins);
                     }
                 }
                 Effect::MaybePath(arg) => {
-                    self.touch(arg, Access::Read, None, Certainty::Guessed, Some(index))
+                    self.touch(arg, PathUse::Read, None, Certainty::Guessed, Some(index))
                 }
                 Effect::Runs(run) => {
                     inner_outputs.push(self.descend(|this| this.start(index, invocation, run, taint)))
@@ -95,7 +95,7 @@ impl Interpreter<'_> {
         }
         let passes_output_on = matches!(
             invocation.effects.as_slice(),
-            [Effect::Runs(Run { transparent: true, feed: None | Some(Feed::Stdin), .. })]
+            [Effect::Runs(Launch { transparent: true, feed: None | Some(Feed::Stdin), .. })]
                 | [Effect::Code(Code { language: Language::Shell, .. })]
         );
         match inner_outputs.as_slice() {
@@ -120,7 +120,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn start(&mut self, parent: usize, outer: &Invocation, run: &Run, taint: &Taint) -> Stream {
+    fn start(&mut self, parent: usize, outer: &Invocation, run: &Launch, taint: &Taint) -> Stream {
         let mut taint = taint.clone();
         if run.feed == Some(Feed::Stdin) {
             taint.add(&self.input.value.taint);
@@ -155,7 +155,7 @@ impl Interpreter<'_> {
     }
 
     /// The command's words, for each way in which a runner may fill in its `{}` or its input.
-    fn filled(&mut self, outer: &Invocation, run: &Run) -> Vec<Vec<Arg>> {
+    fn filled(&mut self, outer: &Invocation, run: &Launch) -> Vec<Vec<Arg>> {
         let is_fed = |arg: &Arg| shape(arg) == Some(Shape::Fed);
         let one_at_a_time = run.argv.iter().any(|arg| is_fed(arg) && !splits(arg));
         let fillings: Vec<Vec<Arg>> = match &run.feed {
@@ -224,17 +224,17 @@ impl Interpreter<'_> {
         let context =
             Context { is_minimal_shell, ..self.inner_context(parent, is_plain_shell, code.elsewhere) };
         let content = match &code.source {
-            Source::Inline(text) => Value::from(text.clone()).tainted(taint).into(),
-            Source::File(file) => self.content_of(file),
-            Source::Stdin => self.input.clone(),
+            CodeSource::Inline(text) => Value::from(text.clone()).tainted(taint).into(),
+            CodeSource::File(file) => self.content_of(file),
+            CodeSource::Stdin => self.input.clone(),
         };
         if code.language != Language::Shell {
             self.under(context, |this| {
-                this.scan_foreign_code(&content, matches!(code.source, Source::File(_)))
+                this.scan_foreign_code(&content, matches!(code.source, CodeSource::File(_)))
             });
             return Value::text().into();
         }
-        let skipped = usize::from(matches!(code.source, Source::Inline(_)));
+        let skipped = usize::from(matches!(code.source, CodeSource::Inline(_)));
         let arguments =
             List { items: code.args.get(skipped..).unwrap_or_default().to_vec(), taint: taint.clone() };
         let follow = |this: &mut Self| {
@@ -246,9 +246,9 @@ impl Interpreter<'_> {
                 this.store("0", super::interpreter::scalar(super::value::single(name).into()));
             }
             match &code.source {
-                Source::Inline(_) => this.run_shell_code(parent, &content),
-                Source::File(file) => this.run_script_file(parent, file, &code.args),
-                Source::Stdin => {
+                CodeSource::Inline(_) => this.run_shell_code(parent, &content),
+                CodeSource::File(file) => this.run_script_file(parent, file, &code.args),
+                CodeSource::Stdin => {
                     this.unproven("a shell reads its code from its input");
                     this.with_input(Value::text().into(), |this| this.run_shell_code(parent, &content))
                 }

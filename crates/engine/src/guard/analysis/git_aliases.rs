@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_programs::{Access, Class, Invocation};
+use sayso_programs::{Class, Invocation, PathUse};
 use sayso_shell::Arg;
 
 use super::interpreter::{Context, Interpreter};
@@ -67,7 +67,7 @@ impl Interpreter<'_> {
         let Some(depth) = folder.real.ancestors().position(is_top).filter(|depth| *depth > 0) else { return };
         for path in invocation.repository_files.iter().filter_map(Arg::literal) {
             let path = Arg::Literal("../".repeat(depth) + path);
-            self.touch(&path, Access::Read, None, Certainty::Sure, Some(run));
+            self.touch(&path, PathUse::Read, None, Certainty::Sure, Some(run));
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! This finds what a rule should stop. It proves nothing: such code never counts as only reading.
 
-use sayso_programs::Access;
+use sayso_programs::PathUse;
 use sayso_shell::{Arg, decode_escapes};
 
 use super::interpreter::{Context, Interpreter};
@@ -168,12 +168,12 @@ impl Interpreter<'_> {
                     |access, certainty| self.touch(&path, access, None, certainty, self.context.parent);
                 if is_open_for_writing(group) || has(WRITERS, group.purpose) || (is_copy && index > 0) {
                     if index == 0 || is_copy || matches!(group.purpose, "move" | "rename" | "renameSync") {
-                        touch(Access::Write, Certainty::Sure);
+                        touch(PathUse::Write, Certainty::Sure);
                     }
                 } else if has(READERS, group.purpose) || (is_loose && opens_variable) {
-                    touch(Access::Read, if is_loose { Certainty::Possible } else { Certainty::Sure });
+                    touch(PathUse::Read, if is_loose { Certainty::Possible } else { Certainty::Sure });
                     if writes && (is_loose || group.purpose == "Path") {
-                        touch(Access::Write, Certainty::Possible);
+                        touch(PathUse::Write, Certainty::Possible);
                     }
                 }
             }
@@ -202,7 +202,7 @@ impl Interpreter<'_> {
                     .file
                     .is_some_and(|file| self.around.disk.kind(&file) == Some(crate::FileKind::File))
                 {
-                    self.touch(&path, Access::Read, None, Certainty::Possible, self.context.parent);
+                    self.touch(&path, PathUse::Read, None, Certainty::Possible, self.context.parent);
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use sayso_programs::{Access, Catalog};
+use sayso_programs::{Catalog, PathUse};
 use sayso_shell::{Arg, Command, Shape};
 use typed_arena::Arena;
 
@@ -156,9 +156,9 @@ impl Interpreter<'_> {
         let may_shut = |touch: &Touch| {
             let is_harmless = |run: usize| {
                 self.found.runs[run].invocation.program == "mkdir"
-                    || touch.access == Access::Write && touch.walk.is_some()
+                    || touch.access == PathUse::Write && touch.walk.is_some()
             };
-            touch.access >= Access::Write
+            touch.access.changes()
                 && !touch.run.is_some_and(is_harmless)
                 && matches!(&touch.target, Target::Path { real, .. } if entered.contains(real.as_path()))
         };

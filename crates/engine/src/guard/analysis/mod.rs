@@ -31,7 +31,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use sayso_programs::{Access, Invocation, Walk};
+use sayso_programs::{Invocation, PathUse, Walk};
 use sayso_shell::{Arg, Unknown};
 
 pub use interpreter::{Surroundings, interpret};
@@ -85,7 +85,7 @@ pub enum Site {
 #[derive(Debug)]
 pub struct Touch {
     pub target: Target,
-    pub access: Access,
+    pub access: PathUse,
     /// Which files under it are used too, if it is a folder.
     pub walk: Option<Arc<Walk>>,
     pub certainty: Certainty,

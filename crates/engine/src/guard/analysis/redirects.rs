@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_programs::{Access, Walk};
+use sayso_programs::{PathUse, Walk};
 use sayso_shell::{Arg, Descriptor, Redirect, RedirectKind, Shape, Unknown};
 
 use super::flow::Done;
@@ -49,7 +49,7 @@ impl<'a> Interpreter<'a> {
             self.unproven("a redirect assigns to a variable");
         }
         self.disk_may_differ |=
-            self.found.accesses[first_access..].iter().any(|touch| touch.access == Access::Write);
+            self.found.accesses[first_access..].iter().any(|touch| touch.access == PathUse::Write);
         let mut done = match plumbing.input {
             Some(input) => self.with_input(input, follow),
             None => follow(self),
@@ -126,11 +126,11 @@ impl<'a> Interpreter<'a> {
             let file = if file.literal() == Some("-") { "./-".into() } else { file };
             plumbing.may_fail |= file.literal() != Some("/dev/null");
             if reads {
-                self.touch(&file, Access::Read, None, Certainty::Sure, None);
+                self.touch(&file, PathUse::Read, None, Certainty::Sure, None);
                 contents.push(self.content_of(&file));
             }
             if !reads || redirect.kind == RedirectKind::ReadWrite {
-                self.touch(&file, Access::Write, None, Certainty::Sure, None);
+                self.touch(&file, PathUse::Write, None, Certainty::Sure, None);
                 plumbing.are_errors_merged |= matches!(file.literal(), Some("/dev/stdout" | "/dev/fd/1"));
             }
             if !reads && descriptor == 1 {
@@ -205,7 +205,7 @@ impl<'a> Interpreter<'a> {
     pub fn touch(
         &mut self,
         arg: &Arg,
-        access: Access,
+        access: PathUse,
         walk: Option<&Walk>,
         certainty: Certainty,
         run: Option<usize>,
@@ -213,11 +213,11 @@ impl<'a> Interpreter<'a> {
         let site = self.context.site;
         let is_stream = |name: &str| match access {
             _ if name.is_empty() || name.starts_with(PIPES) => true,
-            Access::Names | Access::Read => {
+            PathUse::Names | PathUse::Load | PathUse::Read => {
                 INPUTS.contains(&name) || SOURCES.contains(&name) || OUTPUTS.contains(&name)
             }
-            Access::Write => OUTPUTS.contains(&name) || name == "/dev/tty",
-            Access::Delete => false,
+            PathUse::Write => OUTPUTS.contains(&name) || name == "/dev/tty",
+            PathUse::Move | PathUse::Delete => false,
         };
         let (targets, of_listing) = match arg {
             _ if site == Site::Elsewhere => return,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sayso_programs::{Access, Class, Effect, Invocation};
+use sayso_programs::{Class, Effect, Invocation, PathUse};
 use sayso_shell::Arg;
 
 use super::interpreter::Interpreter;
@@ -17,7 +17,10 @@ impl Interpreter<'_> {
     /// Remembers that the files a program writes hold what it was given, in case they are run later.
     pub fn note_written_files(&mut self, invocation: &Invocation, printed: &Stream) {
         let with_access = |wanted| paths_with(invocation, wanted);
-        let (program, source) = (invocation.program.as_str(), with_access(Access::Read).next());
+        let (program, source) = (
+            invocation.program.as_str(),
+            with_access(PathUse::Read).chain(with_access(PathUse::Move)).next(),
+        );
         let is_filter = !self.input.is_silent() && invocation.only_files;
         let content = match (program, source) {
             ("tee", _) => printed.clone(),
@@ -30,9 +33,9 @@ impl Interpreter<'_> {
             _ if invocation.class == Class::Fetches => Value::text().tainted(&printed.value.taint).into(),
             _ => return,
         };
-        with_access(Access::Write).for_each(|file| self.fill(file, &content, false));
+        with_access(PathUse::Write).for_each(|file| self.fill(file, &content, false));
         if let ("ln", Some(Arg::Literal(target))) = (program, source) {
-            with_access(Access::Write).take(1).for_each(|link| self.note_link(link, target));
+            with_access(PathUse::Write).take(1).for_each(|link| self.note_link(link, target));
         }
         if invocation.class == Class::Fetches {
             // Such as `wget URL` and `curl -O URL`, which name the file after the address.
@@ -69,7 +72,7 @@ impl Interpreter<'_> {
             .found
             .accesses
             .iter()
-            .filter(|touch| touch.access == Access::Write && touch.site == Site::Call);
+            .filter(|touch| touch.access == PathUse::Write && touch.site == Site::Call);
         if let Some(kind) = written.filter_map(doubt).max() {
             self.doubt(kind, "a glob or a listing may find a file that the call itself makes");
         }
@@ -92,7 +95,7 @@ impl Interpreter<'_> {
         if !applies || invocation.has("--dry-run") || invocation.has("--check") {
             return;
         }
-        let sources = paths_with(invocation, Access::Read)
+        let sources = paths_with(invocation, PathUse::Read)
             .map(|file| self.content_of(file))
             .chain([self.input.clone()]);
         let texts = |source: Stream| {
@@ -107,13 +110,13 @@ impl Interpreter<'_> {
                 .filter_map(|(old, new)| Some([old.strip_prefix("--- ")?, new.strip_prefix("+++ ")?]));
             for name in headers.flatten().filter_map(|header| header.split('\t').next()) {
                 let name = name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name);
-                self.touch(&name.into(), Access::Write, None, Certainty::Sure, Some(run));
+                self.touch(&name.into(), PathUse::Write, None, Certainty::Sure, Some(run));
             }
         }
     }
 }
 
-fn paths_with(invocation: &Invocation, wanted: Access) -> impl Iterator<Item = &Arg> {
+fn paths_with(invocation: &Invocation, wanted: PathUse) -> impl Iterator<Item = &Arg> {
     invocation.effects.iter().filter_map(move |effect| match effect {
         Effect::Path { arg, access, .. } if *access == wanted => Some(arg),
         _ => None,

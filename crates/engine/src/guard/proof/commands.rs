@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sayso_policy::{Rule, Verdict, stars_match};
-use sayso_programs::{Class, Effect, Language, Source};
+use sayso_programs::{Class, CodeSource, Effect, Language};
 use sayso_shell::{Arg, Shape};
 
 use super::Ground;
@@ -19,7 +19,9 @@ pub fn only_reads(run: &Run) -> bool {
         Effect::Path { .. } | Effect::MaybePath(_) => true,
         Effect::Runs(inner) => inner.transparent && !inner.elsewhere,
         Effect::Code(code) => {
-            code.language == Language::Shell && !code.elsewhere && matches!(code.source, Source::Inline(_))
+            code.language == Language::Shell
+                && !code.elsewhere
+                && matches!(code.source, CodeSource::Inline(_))
         }
         Effect::Task { .. } => false,
     };

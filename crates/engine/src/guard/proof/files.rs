@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use sayso_policy::{Access, Mode, Rule, Specifier, Verdict, secrets};
-use sayso_programs::{Access as Use, Class};
+use sayso_programs::{Class, PathUse};
 use sayso_shell::{Arg, Shape};
 
 use super::Ground;
@@ -30,13 +30,14 @@ const TOOL_CHOOSERS: [&str; 8] = [
 
 /// The paths at which the call may put a link or a tree that the disk does not show yet, each with its run.
 fn placed_files(analysis: &Analysis) -> HashSet<(&Path, usize)> {
-    let placed = analysis.accesses.iter().filter(|touch| touch.access == Use::Write).filter_map(|touch| {
-        let Target::Path { real, .. } = &touch.target else { return None };
-        let invocation = &analysis.runs[touch.run?].invocation;
-        ((invocation.only_files || invocation.program == "ln")
-            && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
-        .then_some((real.as_path(), touch.run?))
-    });
+    let placed =
+        analysis.accesses.iter().filter(|touch| touch.access == PathUse::Write).filter_map(|touch| {
+            let Target::Path { real, .. } = &touch.target else { return None };
+            let invocation = &analysis.runs[touch.run?].invocation;
+            ((invocation.only_files || invocation.program == "ln")
+                && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
+            .then_some((real.as_path(), touch.run?))
+        });
     placed.collect()
 }
 
@@ -58,7 +59,7 @@ impl<'p, 'a> Paths<'p, 'a> {
         let (written, real) = match &touch.target {
             Target::Path { written, real } => (written.clone(), real.clone()),
             Target::Unknown { word, folder } => {
-                let is_revision = touch.certainty == Certainty::Guessed || touch.access == Use::Names;
+                let is_revision = touch.certainty == Certainty::Guessed || touch.access == PathUse::Names;
                 let is_shaped = matches!(word.shape, Shape::Number | Shape::Name) && is_revision;
                 let folder = folder.as_ref().filter(|_| {
                     is_shaped
@@ -91,14 +92,14 @@ impl<'p, 'a> Paths<'p, 'a> {
         {
             return Ok(None);
         }
-        let places_tree = touch.access == Use::Write
+        let places_tree = touch.access == PathUse::Write
             && touch.walk.is_some()
             && touch.run.is_some_and(|run| self.placed.contains(&(real.as_path(), run)));
         if places_tree && self.session.disk.kind(&real).is_some() {
             return Err(format!("it may write anywhere in {}, protected files and links included", shown()));
         }
         let judge = |path: &Path| {
-            if touch.access >= Use::Write { self.change(touch, path) } else { self.read(touch, path) }
+            if touch.access.changes() { self.change(touch, path) } else { self.read(touch, path) }
         };
         if written != real && self.session.is_in_working_directory(&written) {
             judge(&written)?;
@@ -107,7 +108,7 @@ impl<'p, 'a> Paths<'p, 'a> {
         if let Some(how) = touch
             .walk
             .as_deref()
-            .filter(|_| touch.access == Use::Delete || (touch.access == Use::Read && is_copied))
+            .filter(|_| touch.access.removes() || (touch.access == PathUse::Read && is_copied))
         {
             let walked = walk::visit(self.session.disk, &self.budget, &real, how, &mut |entry| {
                 let is_protected = entry.is_selected && host::is_protected(entry.path);
@@ -149,7 +150,7 @@ impl<'p, 'a> Paths<'p, 'a> {
         let shown = || self.session.places.shorten(path);
         let is_secret = path.file_name().and_then(|name| secrets::secret_file(name.to_str()?)).is_some();
         if is_secret
-            && touch.access == Use::Read
+            && matches!(touch.access, PathUse::Load | PathUse::Read)
             && touch.certainty != Certainty::Guessed
             && self.session.disk.kind(path) != Some(FileKind::Directory)
         {
@@ -167,7 +168,7 @@ impl<'p, 'a> Paths<'p, 'a> {
     fn change(&self, touch: &Touch, path: &Path) -> Result<Option<&'a Rule>, String> {
         let session = self.session;
         let shown = session.places.shorten(path);
-        let is_root = touch.access == Use::Delete
+        let is_root = touch.access.removes()
             && session.working_directories().iter().any(|folder| folder.starts_with(path));
         let reads_as_option = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
         let picks_programs = path
@@ -196,7 +197,7 @@ impl<'p, 'a> Paths<'p, 'a> {
         if session.is_in_working_directory(path) && (is_meant || session.mode == Mode::AcceptEdits) {
             return Ok(None);
         }
-        let rule = self.rule(Access::Edit, path).filter(|_| touch.access == Use::Write || is_meant);
+        let rule = self.rule(Access::Edit, path).filter(|_| touch.access == PathUse::Write || is_meant);
         rule.map(Some).ok_or_else(|| format!("no rule allows it to change {shown}"))
     }
 }
