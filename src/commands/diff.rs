@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         (Some(revision), [path]) => against_git(revision, std::slice::from_ref(path), &places)?,
         (Some(revision), []) => {
             // Local settings count once they are committed, for then they reach everyone.
-            let local = Some(places.file(Scope::Local)).filter(|path| sayso_policy::is_tracked(path));
+            let local = Some(places.file(Scope::Local)).filter(|path| sayso_git::is_tracked(path));
             against_git(
                 revision,
                 &Vec::from_iter(local.into_iter().chain([places.file(Scope::Project)])),

@@ -126,9 +126,7 @@ fn the_project_is_searched_for_secrets_and_servers() {
     let scratch = with(json!({"permissions": {"allow": ["mcp__shpo__list"]}}));
     scratch.write(".env.example", "A=").write("node_modules/x/.env", "A=1").write("cert.pem", "CERTIFICATE");
     scratch.write("api/.env", "A=1").write(".mcp.json", r#"{"mcpServers": {"shop": {"command": "absent"}}}"#);
-    scratch
-        .write(".claude/settings.local.json", "{}")
-        .write(".git/index", b"DIRC\0\0\0\x02\0\x1b.claude/settings.local.json\0");
+    scratch.write(".claude/settings.local.json", "{}").track(&[".claude/settings.local.json"]);
     let expected =
         ["medium unprotected-secret", "medium committed-local", "medium unknown-server", "low mcp-uncovered"];
     assert_eq!(kinds(&scratch, &["check"]), expected);

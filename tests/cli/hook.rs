@@ -46,9 +46,9 @@ fn a_deny_names_the_rule_the_file_and_a_way_on() {
 #[test]
 fn gits_listings_hold_only_what_its_index_does() {
     let scratch = project(json!({"permissions": {"deny": ["Read(./.env)"]}}));
-    scratch.write(".env", "x").write(".git/index", b"DIRC\0\0\0\x02\0\x05a.txt\0");
+    scratch.write(".env", "x").track(&["a.txt"]);
     assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "allow");
-    scratch.write(".git/index", b"DIRC\0\0\0\x02\0\x04.env\0");
+    scratch.track(&[".env"]);
     assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "ask");
 }
 

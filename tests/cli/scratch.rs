@@ -38,6 +38,17 @@ impl Scratch {
         self
     }
 
+    /// Writes git's index with these names, which must be in order. It knows nothing of their content.
+    pub fn track(&self, names: &[&str]) -> &Self {
+        let mut index = [*b"DIRC", 2u32.to_be_bytes(), (names.len() as u32).to_be_bytes()].concat();
+        for name in names {
+            let (mode, length) = (0o100644u32.to_be_bytes(), (name.len() as u16).to_be_bytes());
+            let entry = [&[0; 24][..], &mode, &[0; 32], &length, name.as_bytes()].concat();
+            index.extend(entry.iter().chain(&[0; 8][entry.len() % 8..]));
+        }
+        self.write(".git/index", [index, vec![0; 20]].concat())
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.project.join(name)).unwrap()
     }

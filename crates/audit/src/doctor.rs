@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use sayso_engine::HOST_VERSION;
 use sayso_engine::guard::Config;
+use sayso_git::is_tracked;
 use sayso_policy::install::{Disabled, EVENTS, Installation};
-use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, is_tracked, platform, secrets};
+use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, platform, secrets};
 use serde::Serialize;
 use serde_json::Value;
 

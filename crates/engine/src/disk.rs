@@ -54,7 +54,7 @@ impl From<fs::FileType> for FileKind {
 
 impl Disk for RealDisk {
     fn is_untracked(&self, path: &Path) -> bool {
-        sayso_policy::is_untracked(path)
+        sayso_git::is_untracked(path)
     }
 
     fn can_list(&self, path: &Path) -> bool {

@@ -25,7 +25,6 @@ mod sources;
 mod surrogates;
 mod text;
 pub mod tools;
-mod tracked;
 mod trust;
 mod verdict;
 
@@ -43,6 +42,5 @@ pub use surrogates::parse_json;
 pub use text::{
     BOM, ReadError, did_you_mean, ensure_shallow, line_at, read_bytes, read_exact_text, read_text,
 };
-pub use tracked::{is_tracked, is_untracked};
 pub use trust::{Trust, is_recorded_as_trusted};
 pub use verdict::{Mode, Scope, UnknownWord, Verdict};

@@ -1,4 +1,5 @@
-use sayso_policy::{Scope, is_tracked};
+use sayso_git::is_tracked;
+use sayso_policy::Scope;
 
 use super::{Check, LINT};
 use crate::{Audit, Finding, Severity};

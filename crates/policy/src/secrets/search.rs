@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use sayso_git::{Checkout, Repository};
+
 use super::{SecretFile, secret_file};
 use crate::read_text;
-use crate::tracked::Index;
 
 /// Other people's code, build output, and made-up keys for tests.
 #[rustfmt::skip]
@@ -37,9 +38,9 @@ pub fn in_project(project: &Path) -> Vec<(PathBuf, &'static SecretFile)> {
         }
     }
     // What is committed is a fixture or encrypted, except that people do commit `.env`.
-    let index = found.first().and_then(|_| Index::around(project));
+    let checkout = found.first().and_then(|_| Checkout::around(project));
     found.retain(|(path, kind)| {
-        kind.pattern.starts_with(".env") || !index.as_ref().is_some_and(|index| index.holds(path))
+        kind.pattern.starts_with(".env") || !checkout.as_ref().is_some_and(|git| git.tracks(path) == Ok(true))
     });
     found
 }
