@@ -94,7 +94,7 @@ impl Args {
     fn change(
         &self,
         places: &Places,
-        apply: impl FnOnce(&SettingsFile) -> anyhow::Result<String>,
+        apply: impl Fn(&SettingsFile) -> anyhow::Result<String>,
     ) -> anyhow::Result<(Vec<&str>, Vec<&str>)> {
         let path = places.file(self.scope);
         let mut parted = Default::default();

@@ -18,9 +18,10 @@ pub fn after_call(session: &Session, call: &Call) -> anyhow::Result<Vec<String>>
     if saved.is_empty() && options.guard_native == GuardNative::Off {
         return Ok(Vec::new());
     }
-    let mut notes: Vec<String> = saved.iter().map(|rule| format!("saved {}", shown(rule))).collect();
+    let mut notes: Vec<String> = Vec::new();
     edit::update(&session.places.file(Scope::Local), |text| -> anyhow::Result<String> {
-        let mut removed = Vec::new();
+        notes = saved.iter().map(|rule| format!("saved {}", shown(rule))).collect();
+        let (mut saved, mut removed) = (saved.clone(), Vec::new());
         let native = edit::entries(text, &["permissions", "allow"])?;
         for rule in
             native.iter().filter_map(Value::as_str).filter(|_| options.guard_native != GuardNative::Off)

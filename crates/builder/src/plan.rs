@@ -111,9 +111,11 @@ impl<'a> Plan<'a> {
         settings.fold(now.clone(), |policy, file| policy.with_file(file))
     }
 
-    /// Edits each file afresh under its lock, so that what was saved to it meanwhile stays.
+    /// Changes all of the files or none. Each is edited afresh, so that what was saved to it meanwhile stays.
     pub fn apply(&self) -> Result<(), PlanError> {
-        self.changes().try_for_each(|file| edit::update(&file.path, |text| file.edited(text)).map(drop))
+        let files: Vec<&FileChange> = self.changes().collect();
+        let paths: Vec<&Path> = files.iter().map(|file| &*file.path).collect();
+        edit::update_all(&paths, |at, text| files[at].edited(text)).map(drop)
     }
 }
 

@@ -77,7 +77,7 @@ impl Journal {
     }
 
     /// `plan` gets the file's text, `None` if there is no file. After an error nothing has changed.
-    pub fn change(&self, plan: impl FnOnce(Option<&str>) -> Result<Change, EditError>) -> Result<(), Error> {
+    pub fn change(&self, plan: impl Fn(Option<&str>) -> Result<Change, EditError>) -> Result<(), Error> {
         let written = edit::update(&self.file, |before| -> Result<String, Error> {
             let change = self.in_file(plan(self.file.exists().then_some(before)))?;
             let pending = Pending { before: before.to_owned(), change };

@@ -104,11 +104,11 @@ impl Profiles {
         let (rules, active) = (servers.expand(&self.get(name)?.rules), self.active()?);
         until.map_or(Ok(()), |until| Timer::arm(&self.places, until))?;
         let changed = self.journal.change(|current| {
-            let own = match active {
+            let own = match &active {
                 Some(active) => active.end(current.unwrap_or_default())?,
                 None => current.map(str::to_owned),
             };
-            let (text, activation) = Activation::begin(own, name, rules, until)?;
+            let (text, activation) = Activation::begin(own, name, rules.clone(), until)?;
             Ok(Change { text: Some(text), activation: Some(activation), profile: None })
         });
         self.tidy_timer();
@@ -151,8 +151,9 @@ impl Profiles {
     }
 
     fn edit_own(&self, change: &Drift) -> Result<(), Error> {
-        let mut activation = self.active()?;
+        let active = self.active()?;
         self.journal.change(|current| {
+            let mut activation = active.clone();
             let current = current.unwrap_or_default();
             SettingsFile::parse(Scope::User, "", current).ensure_sound()?;
             let text = match &mut activation {
@@ -168,7 +169,7 @@ impl Profiles {
         let name = profile.name.clone();
         let (old, new) = (self.get(&name).map(|old| old.rules), profile.rules.clone());
         let record = Some(profile).filter(|profile| Some(profile) != builtin::profile(&name).as_ref());
-        let Some(mut active) = self.active()?.filter(|active| active.profile == name) else {
+        let Some(active) = self.active()?.filter(|active| active.profile == name) else {
             return self.journal.store.put(Table::Profiles, &name, record.as_ref());
         };
         // The servers are those of the folder where the profile was activated, and of any new rule.
@@ -176,9 +177,10 @@ impl Profiles {
         let kept = active.rules.shared_with(&known.expand(&new));
         let rules = kept.with(&servers.expand(&new.without(&old.unwrap_or_default()).with(also)));
         self.journal.change(|current| {
-            let text = active.revise(current.unwrap_or_default(), rules, &servers.expand(also))?;
+            let mut active = active.clone();
+            let text = active.revise(current.unwrap_or_default(), rules.clone(), &servers.expand(also))?;
             SettingsFile::parse(Scope::User, "", &*text).ensure_sound()?;
-            Ok(Change { text: Some(text), activation: Some(active), profile: Some((name, record)) })
+            Ok(Change { text: Some(text), activation: Some(active), profile: Some((name.clone(), record.clone())) })
         })
     }
 

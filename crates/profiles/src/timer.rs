@@ -88,7 +88,7 @@ impl Timer {
         let path = places.profile_timer();
         let text = serde_json::to_string(self)
             .map_err(|cause| WriteError { path: path.clone(), cause: cause.into() })?;
-        edit::update(&path, |_| Ok(text + "\n")).map(drop)
+        edit::update(&path, |_| Ok(format!("{text}\n"))).map(drop)
     }
 
     /// A new store would know of no profile, and so leave a timed one in for good.

@@ -1,14 +1,22 @@
 //! The one writer: locked, atomic, through links, keeping mode and owner.
+//!
+//! The lock only keeps other runs of sayso out. Claude Code and editors take none, so a change that one of
+//! them has overtaken is made again from the newer text.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
-use crate::{SETTINGS_LIMIT, platform, read_exact_text};
+use super::draft::{Draft, read};
+use super::folders::Folders;
 
 const MOST_LINKS: usize = 40;
-const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(30);
+/// A text that looks half written is believed once it has stayed so for this long.
+const QUIET: Duration = Duration::from_secs(2);
+/// A file is emptied a moment before its time of change says so.
+const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, thiserror::Error)]
 #[error("can't change {}: {cause}", path.display())]
@@ -20,31 +28,54 @@ pub struct WriteError {
 /// Replaces a file's text by what `change` makes of it, and says whether that differs.
 ///
 /// A missing file is an empty text, and is made, with its folders, only if the new text is not.
-/// `change` sees every byte, a byte order mark too, and must not call `update` on the same folder.
+/// `change` sees every byte, a byte order mark too. It runs again if another program writes the file
+/// meanwhile, and must not call `update` on the same folder.
 pub fn update<E: From<WriteError>>(
     path: &Path,
-    change: impl FnOnce(&str) -> Result<String, E>,
+    mut change: impl FnMut(&str) -> Result<String, E>,
 ) -> Result<bool, E> {
-    let failed = |cause| WriteError { path: path.to_owned(), cause };
-    let target = follow_links(path).map_err(failed)?;
-    let folder = target.parent().ok_or_else(|| failed(ErrorKind::IsADirectory.into()))?;
-    let missing_folders: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
-    let _lock = lock(folder).map_err(failed)?;
-    let old = match read_exact_text(&target, SETTINGS_LIMIT) {
-        Err(error) if error.is_missing() => String::new(),
-        read => read.map_err(|error| failed(error.cause))?,
+    update_all(&[path], |_, text| change(text))
+}
+
+/// As [`update`], for all of the files or none. `change` also gets the file's position in `paths`.
+pub fn update_all<E: From<WriteError>>(
+    paths: &[&Path],
+    mut change: impl FnMut(usize, &str) -> Result<String, E>,
+) -> Result<bool, E> {
+    let failed = |at: usize| move |cause| WriteError { path: paths[at].to_owned(), cause };
+    let targets = paths.iter().enumerate().map(|(at, path)| follow_links(path).map_err(failed(at)));
+    let targets: Vec<PathBuf> = targets.collect::<Result<_, _>>()?;
+    let _folders = Folders::lock(&targets, PATIENCE).map_err(|(at, cause)| failed(at)(cause))?;
+    let mut prepare = |at: usize| -> Result<Option<Draft>, E> {
+        let old = read_settled(&targets[at]).map_err(failed(at))?;
+        let text = old.as_deref().unwrap_or_default();
+        let new = change(at, text)?;
+        let draft = (new != text).then(|| Draft::new(&targets[at], old, new));
+        Ok(draft.transpose().map_err(failed(at))?)
     };
-    let outcome = change(&old).and_then(|new| {
-        if new != old {
-            replace(&target, folder, &new).map_err(failed)?;
+    // Nearly all that can fail does so here, before any file is touched.
+    let drafts: Vec<Option<Draft>> = (0..paths.len()).map(&mut prepare).collect::<Result<_, _>>()?;
+
+    let (start, mut applied) = (Instant::now(), Vec::new());
+    let outcome = drafts.into_iter().enumerate().try_for_each(|(at, mut next)| -> Result<(), E> {
+        while let Some(draft) = next {
+            if draft.apply().map_err(failed(at))? {
+                applied.push(draft);
+                break;
+            }
+            if start.elapsed() > PATIENCE {
+                Err(failed(at)(io::Error::new(ErrorKind::TimedOut, "another program keeps writing it")))?;
+            }
+            next = prepare(at)?;
         }
-        Ok(new != old)
+        Ok(())
     });
-    if !matches!(outcome, Ok(true)) {
-        // A folder that another writer has filled meanwhile stays.
-        let _ = missing_folders.into_iter().try_for_each(fs::remove_dir);
+    let has_changed = !applied.is_empty();
+    if outcome.is_err() {
+        // The first error is the one to report.
+        applied.into_iter().rev().for_each(|draft| drop(draft.undo()));
     }
-    outcome
+    outcome.map(|()| has_changed)
 }
 
 /// Where the links end, even if nothing is there yet.
@@ -59,35 +90,27 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links form a loop"))
 }
 
-/// Locks the folder, as the file itself is replaced by each write. The lock ends with the process.
-fn lock(folder: &Path) -> io::Result<File> {
+/// A program that writes in place empties the file first. This waits for the rest.
+fn read_settled(path: &Path) -> io::Result<Option<String>> {
     let start = Instant::now();
     loop {
-        // Of a link loop, making the folder would only say that it exists.
-        if !folder.try_exists()? {
-            fs::create_dir_all(folder)?;
+        let text = read(path);
+        let looks_unfinished = match &text {
+            Ok(text) => text.as_deref().is_some_and(is_cut_short),
+            // Perhaps in the middle of a character.
+            Err(error) => error.kind() == ErrorKind::InvalidData,
+        };
+        let is_old = || path.metadata().ok()?.modified().ok()?.elapsed().ok().filter(|age| *age > QUIET);
+        let waited = start.elapsed();
+        if !looks_unfinished || waited > QUIET || (waited > GLANCE && is_old().is_some()) {
+            return text;
         }
-        let lock = platform::open_folder_lock(folder).map_err(TryLockError::Error);
-        match lock.and_then(|lock| lock.try_lock().map(|()| lock)) {
-            Ok(lock) if platform::locks_folder(&lock, folder) => return Ok(lock),
-            Err(TryLockError::Error(error)) if error.kind() != ErrorKind::NotFound => return Err(error),
-            _ if start.elapsed() > LOCK_PATIENCE => {
-                return Err(io::Error::new(ErrorKind::TimedOut, "another program keeps its folder locked"));
-            }
-            _ => std::thread::sleep(Duration::from_millis(2)),
-        }
+        thread::sleep(Duration::from_millis(1));
     }
 }
 
-fn replace(target: &Path, folder: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(target).ok();
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let create = |path: &Path| platform::create_like(path, old.as_ref());
-    let mut new = tempfile::Builder::new().prefix(".sayso-").make_in(folder, create)?;
-    new.as_file_mut().write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    new.persist(target)?;
-    Ok(())
+/// Whether the text is blank, or JSON that ends too soon.
+fn is_cut_short(text: &str) -> bool {
+    let json = serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches(crate::BOM));
+    json.is_err_and(|error| error.is_eof())
 }

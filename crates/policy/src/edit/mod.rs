@@ -2,13 +2,15 @@
 //!
 //! A text edit touches only the bytes of what it adds or removes, and follows the layout around it.
 
+mod draft;
 mod file;
+mod folders;
 mod json;
 mod layout;
 mod rules;
 mod spans;
 
-pub use self::file::{WriteError, update};
+pub use self::file::{WriteError, update, update_all};
 pub use self::json::{EditError, append, entries, remove_entries, remove_key, set_key};
 pub use self::rules::{add_rules, remove_rules, rules_snippet};
 pub use self::spans::{remove_members, replace_spans, without_flaw};

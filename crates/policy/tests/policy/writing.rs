@@ -1,10 +1,12 @@
 #![cfg(unix)]
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+use std::time::Duration;
 
-use sayso_policy::edit::{WriteError, update};
+use sayso_policy::edit::{WriteError, update, update_all};
 use sayso_policy::read_text;
 use tempfile::TempDir;
 
@@ -68,4 +70,82 @@ fn what_is_read_only_stays_as_it_was() {
         fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
     }
     assert_eq!(fs::read_to_string(&file).unwrap(), "a");
+}
+
+#[test]
+fn what_another_program_writes_meanwhile_is_kept() {
+    let in_place = |path: &Path| fs::write(path, "theirs ").unwrap();
+    let by_rename = |path: &Path| {
+        fs::write(path.with_extension("new"), "theirs ").unwrap();
+        fs::rename(path.with_extension("new"), path).unwrap();
+    };
+    for (other, exists) in [(&in_place as &dyn Fn(&Path), true), (&by_rename, true), (&in_place, false)] {
+        let root = TempDir::new().unwrap();
+        let path = root.path().join("file");
+        if exists {
+            fs::write(&path, "old ").unwrap();
+        }
+        let mut other = Some(other);
+        let overtaken = |old: &str| {
+            other.take().inspect(|other| other(&path));
+            Ok::<_, WriteError>(format!("{old}ours"))
+        };
+        update(&path, overtaken).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "theirs ours");
+    }
+}
+
+#[test]
+fn a_file_that_is_half_written_is_waited_for() {
+    let text = r#"{"é": 1}"#;
+    for written in [0, 3, 6] {
+        let root = TempDir::new().unwrap();
+        let path = root.path().join("file");
+        let mut slow = File::create(&path).unwrap();
+        slow.write_all(&text.as_bytes()[..written]).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                std::thread::sleep(Duration::from_millis(100));
+                slow.write_all(&text.as_bytes()[written..]).unwrap();
+            });
+            append(&path, "\n").unwrap();
+        });
+        assert_eq!(fs::read_to_string(&path).unwrap(), format!("{text}\n"));
+    }
+}
+
+#[test]
+fn hard_links_stay_one_file() {
+    let root = TempDir::new().unwrap();
+    let (one, other) = (root.path().join("one"), root.path().join("other"));
+    fs::write(&one, "a long text").unwrap();
+    fs::hard_link(&one, &other).unwrap();
+    update(&one, |_| Ok::<_, WriteError>("short".to_owned())).unwrap();
+    assert_eq!(fs::read_to_string(&other).unwrap(), "short");
+}
+
+#[test]
+fn the_draft_of_a_killed_run_is_cleared() {
+    let root = TempDir::new().unwrap();
+    let [left_over, own] = [".sayso-Ab12Cd.tmp", ".sayso-backup"].map(|name| root.path().join(name));
+    [&left_over, &own].iter().for_each(|path| fs::write(path, "x").unwrap());
+    append(&root.path().join("file"), "a").unwrap();
+    assert!(!left_over.exists() && own.exists());
+}
+
+#[test]
+fn several_files_change_together_or_not_at_all() {
+    let root = TempDir::new().unwrap();
+    let [old, new, last] = ["old", "a/b/new", "last"].map(|name| root.path().join(name));
+    fs::write(&old, "old").unwrap();
+    // The last file turns out to be beyond changing only when the others have been written.
+    let outcome = update_all(&[&old, &new, &last], |at, _| {
+        if at == 2 {
+            fs::create_dir(&last).unwrap();
+        }
+        Ok::<_, WriteError>("changed".to_owned())
+    });
+    assert_eq!(outcome.unwrap_err().path, last);
+    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2);
 }
