@@ -186,8 +186,10 @@ fn long_output_keeps_both_ends() {
 fn a_time_out_a_cancel_and_the_clients_leaving_each_kill_the_group() {
     for (ending, seconds) in [("time-out", 2), ("cancel", 600), ("leave", 600)] {
         let scratch = Scratch::new();
-        scratch
-            .write("hang", "trap '' TERM; sleep 600 & echo $! > new; mv new project/pid; echo begun; wait");
+        scratch.write(
+            "hang",
+            "trap '' TERM; timeout 600 sleep 600 & echo $! > new; mv new project/pid; echo begun; wait",
+        );
         let config = format!("permission_mode: allow_all\ntimeout_seconds: {seconds}");
         let mut client = Client::start(&scratch, &config, json!({}));
         let id = client.request(

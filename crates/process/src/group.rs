@@ -7,7 +7,7 @@ use std::time::Duration;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-use crate::platform;
+use crate::platform::{self, Family};
 
 /// How long a process has to tidy up (lock files, containers) before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
@@ -15,6 +15,7 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Dropping it kills the whole group, unless it was [released](Group::release).
 pub struct Group {
     child: Box<dyn ChildWrapper>,
+    family: Family,
     released: bool,
 }
 
@@ -27,7 +28,8 @@ impl Group {
         let mut child = command.spawn()?;
         let stdout = child.stdout().take().expect("stdout is piped");
         let stderr = child.stderr().take().expect("stderr is piped");
-        Ok((Self { child, released: false }, stdout, stderr))
+        let family = Family::of(child.id().expect("it has not been waited for"));
+        Ok((Self { child, family, released: false }, stdout, stderr))
     }
 
     pub fn take_stdin(&mut self) -> Option<ChildStdin> {
@@ -41,7 +43,7 @@ impl Group {
 
     /// Asks the group to end, then kills what is left of it.
     pub async fn stop(mut self) {
-        platform::ask_to_end(self.child.as_ref());
+        self.family.ask_to_end();
         let _ = tokio::time::timeout(GRACE, self.wait()).await;
     }
 
@@ -54,6 +56,7 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         if !self.released {
+            self.family.kill();
             let _ = self.child.start_kill();
         }
     }
