@@ -70,6 +70,8 @@ pub struct Blocked {
 
 impl Blocked {
     pub fn new(config: &Config, config_path: &Path, places: &Places) -> Result<Self, String> {
+        patterns::plain(&config.blocked_commands)
+            .try_for_each(|entry| patterns::ensure_blocks(&entry.pattern))?;
         let named = [config_path.to_owned(), Config::default_path(places), crate::state_folder(places)];
         let real = named.iter().filter_map(|path| paths::resolve(&RealDisk, Path::new("/"), path));
         let mut own_files: Vec<PathBuf> = real.chain(named.clone()).collect();

@@ -1,7 +1,7 @@
 //! The configuration's patterns, as something to match with.
 
 use regress::Regex;
-use sayso_policy::Pattern;
+use sayso_policy::{DefectKind, Pattern, Verdict, defect, tools};
 
 use crate::config::CommandPattern;
 
@@ -43,4 +43,51 @@ pub fn plain(list: &[CommandPattern]) -> impl Iterator<Item = &CommandPattern> {
 /// The rule for these words and any after them.
 pub fn prefix_rule(words: &str) -> String {
     Pattern::spell("Bash", &format!("{} *", words.trim()))
+}
+
+/// Refuses a plain entry of `blocked_commands` that no command starts with.
+pub fn ensure_blocks(pattern: &str) -> Result<(), String> {
+    let pattern = pattern.trim();
+    let why = if pattern.split_once('(').is_some_and(|(tool, _)| tools::KNOWN.contains(&tool)) {
+        "it is a rule for Claude Code's settings; write only the command's first words".to_owned()
+    } else if pattern.ends_with(":*") {
+        "write it without `:*`; any words may follow as it is".to_owned()
+    } else if pattern.starts_with(['-', '|', '&', ';']) {
+        "it is matched from a command's start; put the program's name first".to_owned()
+    } else if pattern.starts_with(".*") || pattern.ends_with('$') || pattern.contains(r"\b") {
+        "it is a regular expression; add `is_regex: true`".to_owned()
+    } else {
+        match defect(&prefix_rule(pattern), Verdict::Deny)
+            .filter(|defect| defect.kind != DefectKind::Fragment)
+        {
+            Some(defect) => defect.why,
+            None => return Ok(()),
+        }
+    };
+    Err(format!("blocked_commands: `{pattern}` would block nothing: {why}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ensure_blocks;
+
+    #[test]
+    fn an_entry_that_blocks_nothing_is_refused() {
+        for idle in
+            ["Bash(git push *)", "git push:*", "--force", "| sh", r"^rm\s+-rf", ".*secret", "git (push|pull)"]
+        {
+            assert!(ensure_blocks(idle).is_err(), "{idle}");
+        }
+        for working in [
+            "git push --force",
+            "rm -rf /*",
+            ":(){",
+            "mkfs.*",
+            "> /dev/sda",
+            "npm run db:reset",
+            "while true",
+        ] {
+            assert_eq!(ensure_blocks(working), Ok(()));
+        }
+    }
 }
