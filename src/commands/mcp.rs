@@ -168,8 +168,10 @@ fn ask(
 
 /// Shows what is about to be started, and gives its endpoint if the user wants that.
 fn consent(server: &Server, selection: &Selection, places: &Places) -> Result<Endpoint, String> {
-    if server.standing == Standing::Disabled {
-        return Err("it is disabled in Claude Code".to_owned());
+    match server.standing {
+        Standing::Disabled => return Err("it is disabled in Claude Code".to_owned()),
+        Standing::Forbidden => return Err("the settings forbid this server".to_owned()),
+        Standing::Approved | Standing::Pending => {}
     }
     let endpoint = Endpoint::of(server)?;
     let name = output::Inert(&server.name);

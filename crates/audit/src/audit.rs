@@ -146,7 +146,7 @@ impl<'a> Audit<'a> {
             let configured = configured.into_iter().map(|server| Server {
                 segment: server.segment(),
                 is_projects: server.file.starts_with(&self.places.project)
-                    && server.standing != servers::Standing::Disabled,
+                    && server.standing < servers::Standing::Disabled,
             });
             let given = self
                 .context

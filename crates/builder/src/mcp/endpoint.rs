@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use sayso_policy::servers::{Origin, Server};
+use sayso_policy::servers::{Origin, Server, expand_variables};
 use serde::Deserialize;
 
 /// The host's own credentials, which no server's address or headers may carry away.
@@ -119,7 +119,7 @@ impl Endpoint {
         };
         let mut unset = Vec::new();
         for text in texts {
-            *text = expand(text, value_of, &mut unset);
+            *text = expand_variables(text, value_of, &mut unset);
         }
         if let Self::Stdio { env, .. } = self {
             env.insert("CLAUDE_PROJECT_DIR".to_owned(), project.display().to_string());
@@ -127,24 +127,6 @@ impl Endpoint {
         }
         unset
     }
-}
-
-/// `${NAME}` and `${NAME:-default}`. As in the host, a reference with no value stays as written.
-fn expand(text: &str, value_of: impl Fn(&str) -> Option<String>, unset: &mut Vec<String>) -> String {
-    let (mut expanded, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once("${")
-        && let Some((reference, after)) = after.split_once('}')
-    {
-        let (name, default) =
-            reference.split_once(":-").map_or((reference, None), |(name, default)| (name, Some(default)));
-        expanded += before;
-        expanded += &value_of(name).or(default.map(str::to_owned)).unwrap_or_else(|| {
-            unset.push(name.to_owned());
-            format!("${{{reference}}}")
-        });
-        rest = after;
-    }
-    expanded + rest
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! The MCP servers that the host is set up with. Only files are read; nothing is started.
 
 mod plugins;
+mod restrictions;
+mod variables;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -9,7 +11,9 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use serde_json::Value;
 
 pub use self::plugins::Plugin;
-use crate::{Policy, Scope, parse_json, read_text, stars_match};
+use self::restrictions::Restrictions;
+pub use self::variables::expand_variables;
+use crate::{Policy, Scope, parse_json, read_text};
 
 /// `~/.claude.json` also holds the history of every project.
 const FILE_LIMIT: u64 = 256 << 20;
@@ -47,6 +51,8 @@ pub enum Standing {
     /// It came with a repository, and the user has not said yes to it in the host.
     Pending,
     Disabled,
+    /// By `allowedMcpServers`, `deniedMcpServers` or a `managed-mcp.json`.
+    Forbidden,
 }
 
 impl Server {
@@ -69,15 +75,6 @@ impl Server {
 
     fn has_endpoint_of(&self, other: &Self) -> bool {
         ["command", "args", "url"].iter().all(|key| self.definition[key] == other.definition[key])
-    }
-
-    /// Whether an entry of `deniedMcpServers` means this server.
-    fn is_named_by(&self, entry: &Value) -> bool {
-        let command = std::iter::once(&self.definition["command"]).chain(items(&self.definition["args"]));
-        let urls = entry["serverUrl"].as_str().zip(self.definition["url"].as_str());
-        entry["serverName"] == self.name
-            || items(&entry["serverCommand"]).eq(command)
-            || urls.is_some_and(|(pattern, url)| stars_match(pattern, url))
     }
 }
 
@@ -118,9 +115,10 @@ pub fn configured(policy: &Policy) -> Configured {
     found.add(&state["mcpServers"], &Origin::User, &places.claude_json);
     plugins::add(&mut found, policy);
 
-    let choices = Choices::new(policy, project);
+    let (choices, restrictions) = (Choices::new(policy, project), Restrictions::of(policy));
     for server in &mut found.servers {
-        server.standing = choices.standing(server);
+        server.standing =
+            if restrictions.forbid(server) { Standing::Forbidden } else { choices.standing(server) };
     }
     found.keep_winners();
     found
@@ -191,7 +189,6 @@ impl Choices {
         let refuses = |(source, _): &(Value, bool)| {
             lists(source, "disabledMcpServers")
                 || (from_repository && lists(source, "disabledMcpjsonServers"))
-                || items(&source["deniedMcpServers"]).any(|entry| server.is_named_by(entry))
         };
         let granting = || self.sources.iter().filter(|(_, counts)| *counts).map(|(source, _)| source);
         if self.sources.iter().any(refuses) {

@@ -65,7 +65,7 @@ fn a_no_beats_a_yes() {
     ];
     assert_eq!(
         listed(&files),
-        ["d project Approved", "a project Disabled", "b project Disabled", "c project Disabled"]
+        ["d project Approved", "a project Disabled", "c project Disabled", "b project Forbidden"]
     );
 }
 
@@ -99,4 +99,22 @@ fn a_broken_file_is_a_problem_and_the_rest_is_read() {
 #[test]
 fn odd_characters_are_spelt_as_the_host_spells_them() {
     assert_eq!(tool_rule("s", "a.b *é😀-_"), "mcp__s__a_b_____-_");
+}
+
+#[test]
+fn a_list_of_allowed_servers_forbids_the_others() {
+    for (allowed, expected) in [
+        (json!([]), ["a user Forbidden", "b user Forbidden"]),
+        (json!([{"serverName": "a"}]), ["a user Approved", "b user Forbidden"]),
+        (
+            json!([{"serverName": "a"}, {"serverCommand": ["${UNSET:-b}"]}]),
+            ["b user Approved", "a user Forbidden"],
+        ),
+    ] {
+        let settings = json!({"allowedMcpServers": allowed});
+        assert_eq!(
+            listed(&[(".claude.json", servers(&["a", "b"])), (".claude/settings.json", settings)]),
+            expected
+        );
+    }
 }
