@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use sayso_engine::request::{Request, significant};
 use sayso_engine::test_file::Answer;
-use sayso_engine::{CachedDisk, RealDisk, Session, guard, host};
+use sayso_engine::{CachedDisk, Call, RealDisk, Session, guard, host};
 use sayso_policy::Scope;
-use sayso_policy::install::Setup;
+use sayso_policy::install::{Cover, Setup};
 
 use super::Outcome;
 use super::sources::{GuardArgs, SourceArgs};
@@ -52,7 +52,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     let (disk, config) = (CachedDisk::new(RealDisk), guard::Config::load(policy.places())?);
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
-    let with_guard = args.guard.choice().unwrap_or_else(|| policy.is_guarded());
+    if args.guard.choice().is_none() {
+        policy.guard_warnings().into_iter().for_each(output::warning);
+    }
+    let cover = policy.guard_cover();
+    let is_guarded = |tool: &str| cover == Cover::All || (cover == Cover::Some && policy.guards(tool));
+    let with_guard = |call: &Call| args.guard.choice().unwrap_or_else(|| is_guarded(&call.tool));
     match &args.from {
         Some(path) => explain_list(&args, &session, with_guard, path),
         None => explain_one(&args, &session, with_guard),
@@ -71,7 +76,11 @@ impl Args {
     }
 }
 
-fn explain_one(args: &Args, session: &Session, with_guard: bool) -> anyhow::Result<Outcome> {
+fn explain_one(
+    args: &Args,
+    session: &Session,
+    with_guard: impl Fn(&Call) -> bool,
+) -> anyhow::Result<Outcome> {
     let text = match &args.call[..] {
         [] => bail!("name a call, as in `sayso explain 'git push'`, or a file of calls with --from"),
         [text] => text.clone(),
@@ -82,6 +91,7 @@ fn explain_one(args: &Args, session: &Session, with_guard: bool) -> anyhow::Resu
     };
     let request = args.adjust(Request::parse(&text).map_err(|problem| anyhow!(problem))?);
     let (session, call) = (request.session(session), &request.call);
+    let with_guard = with_guard(call);
     let answer = Answer { host: host::explain(&session, call), ..Answer::decide(&session, call, with_guard) };
     if args.format == Format::Json {
         output::print_json(&AnswerJson::new(call, &answer))?;
@@ -94,7 +104,12 @@ fn explain_one(args: &Args, session: &Session, with_guard: bool) -> anyhow::Resu
     Ok(Outcome::Fine)
 }
 
-fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> anyhow::Result<Outcome> {
+fn explain_list(
+    args: &Args,
+    base: &Session,
+    with_guard: impl Fn(&Call) -> bool,
+    path: &Path,
+) -> anyhow::Result<Outcome> {
     let (name, input): (String, Box<dyn Read>) = match path.to_str() {
         Some("-") => ("standard input".to_owned(), Box::new(io::stdin().lock())),
         _ => (
@@ -127,7 +142,7 @@ fn explain_list(args: &Args, base: &Session, with_guard: bool, path: &Path) -> a
                 continue;
             }
         };
-        let answer = Answer::decide(&request.session(base), &request.call, with_guard);
+        let answer = Answer::decide(&request.session(base), &request.call, with_guard(&request.call));
         if json {
             out.write_all(if decided == 0 { b"[\n" } else { b",\n" })?;
             output::write_json(&mut out, &serde_json::to_string(&AnswerJson::new(&request.call, &answer))?)?;

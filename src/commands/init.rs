@@ -84,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         })?;
         found.proposal.extend(survey.proposal(Scope::Local));
     }
-    if let Some(scope) = args.with_hook.filter(|_| !before.is_guarded()) {
+    if let Some(scope) = args.with_hook.filter(|_| before.guard_cover() != install::Cover::All) {
         let (setup, places) = (Setup::new(scope)?, &places);
         plan.edit(&install::file(places, scope), Some(scope), move |text| setup.insert(text, places))?;
     }

@@ -19,7 +19,7 @@ pub fn has_twin(event: &Event) -> bool {
 }
 
 fn always_answers(hook: &Hook) -> bool {
-    matches!(hook.matcher.as_deref(), None | Some("" | "*"))
+    hook.weakness().is_none()
         && hook.guard_arguments().is_some_and(|(program, args)| {
             // An absolute path is found as it stands.
             platform::find_program(&program).is_some()

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use sayso_policy::install::Cover;
 use sayso_policy::regex::RegexRule;
 use sayso_policy::{Dormancy, Mode, Policy, Rule, SettingsFile, Verdict, defect};
 use serde_json::{Value, json};
@@ -31,7 +32,16 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
         "\n{BOLD}Mode{BOLD:#} {mode}{}",
         if policy.sandbox().is_on() { ", with the sandbox" } else { "" }
     )?;
-    writeln!(out, "{BOLD}Guard{BOLD:#} {}", if policy.is_guarded() { "on" } else { "off" })?;
+    let cover = match policy.guard_cover() {
+        Cover::All => "on",
+        Cover::Some => "on for some calls only",
+        Cover::None => "off",
+    };
+    writeln!(out, "{BOLD}Guard{BOLD:#} {cover}")?;
+    policy
+        .guard_warnings()
+        .iter()
+        .try_for_each(|warning| writeln!(out, "  {RED}{}{RED:#}", Inert(warning)))?;
     for folder in policy.additional_directories() {
         writeln!(out, "{BOLD}Also works in{BOLD:#} {}", Inert(places.shorten(folder)))?;
     }
@@ -91,7 +101,8 @@ pub fn to_json(policy: &Policy, mode: Mode) -> Value {
         "project": policy.places().project.to_string_lossy(),
         "trusted": policy.is_trusted(),
         "mode": mode,
-        "guard": policy.is_guarded(),
+        "guard": policy.guard_cover() == Cover::All,
+        "guard_warnings": policy.guard_warnings(),
         "sandbox": policy.sandbox().is_on(),
         "additional_directories": Vec::from_iter(policy.additional_directories().iter().map(|folder| folder.to_string_lossy())),
         "sources": Value::from_iter(policy.files().iter().map(source)),

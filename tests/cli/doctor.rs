@@ -44,3 +44,40 @@ fn a_program_that_the_project_chooses_is_not_started() {
     scratch.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string());
     assert!(scratch.write("sayso-theirs", "").run(&["doctor"]).stdout.contains("not tried"));
 }
+
+#[test]
+fn a_hook_that_guards_little_or_nothing_is_not_taken_for_a_whole_one() {
+    for (place, key, value, cause, guards_bash) in [
+        ("/hooks/0", "async", json!(true), "`async`", false),
+        ("/hooks/0", "asyncRewake", json!(true), "`async`", false),
+        ("/hooks/0", "if", json!("Bash(git *)"), "`if`", false),
+        ("/hooks/0", "command", json!("/absent/sayso"), "is gone", false),
+        ("", "matcher", json!("Edit|Write"), "only calls of Edit|Write", false),
+        ("", "matcher", json!("^Ba"), "only calls of ^Ba", true),
+    ] {
+        let scratch = installed();
+        scratch.write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash(rm -rf *)"]}}"#);
+        let whole = scratch.read(USER);
+        let mut weak: serde_json::Value = serde_json::from_str(&whole).unwrap();
+        weak.pointer_mut(&format!("/hooks/PreToolUse/0{place}")).unwrap()[key] = value;
+        scratch.write("whole.json", &whole).write(USER, weak.to_string());
+
+        let [doctor, load, explain, diff] = [
+            &["doctor"][..],
+            &["load"],
+            &["explain", "rm -fr src"],
+            &["diff", "--fail-on-widen", "whole.json", USER],
+        ]
+        .map(|args| scratch.run(args));
+        for text in [&doctor.stdout, &load.stdout, &explain.stderr, &diff.stdout] {
+            assert!(text.contains(cause), "{key}: {text}");
+        }
+        assert_eq!(
+            (doctor.code, diff.code, explain.stdout.starts_with("deny")),
+            (1, 1, guards_bash),
+            "{key}"
+        );
+        scratch.run(&["install"]);
+        assert_eq!(scratch.run(&["doctor"]).code, 0, "{key}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Whether the settings and the guard are in force on this machine.
 
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -9,12 +9,13 @@ use std::time::Duration;
 use sayso_engine::HOST_VERSION;
 use sayso_engine::guard::Config;
 use sayso_git::is_tracked;
-use sayso_policy::install::{Disabled, EVENTS, Installation};
+use sayso_policy::install::{Cover, Disabled, EVENTS, Installation, Weakness};
 use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, platform, secrets};
 use serde::Serialize;
 use serde_json::Value;
 
 const PATIENCE: Duration = Duration::from_secs(10);
+const MEND: &str = "run `sayso install` again";
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -137,19 +138,21 @@ fn of_file(file: &SettingsFile, policy: &Policy) -> Note {
 fn of_installation(installation: &Installation, policy: &Policy) -> Note {
     let place = name(installation.file, policy);
     let broken = |why: String| note(Status::Broken, format!("{place}: not in force: {why}"));
-    if let Some(why) = installation.disabled {
-        let (Disabled::AllHooks(by) | Disabled::ManagedOnly(by)) = why else {
-            return broken(why.to_string());
-        };
-        return broken(why.to_string().replace(&by.source.to_string(), &name(by, policy)));
+    match installation.weakness(policy.places()) {
+        Some(Weakness::Disabled(why @ (Disabled::AllHooks(by) | Disabled::ManagedOnly(by)))) => {
+            return broken(why.to_string().replace(&by.source.to_string(), &name(by, policy)));
+        }
+        Some(Weakness::Disabled(why)) => return broken(why.to_string()),
+        Some(why @ (Weakness::Async | Weakness::ProgramGone(_))) => return broken(format!("{why}; {MEND}")),
+        // Beside a guard that sees every call, a narrow one does no harm.
+        Some(why @ (Weakness::Condition(_) | Weakness::Matcher(_))) => {
+            let status = if policy.guard_cover() == Cover::All { Status::Note } else { Status::Broken };
+            return note(status, format!("{place}: only partly in force: {why}; {MEND}"));
+        }
+        Some(Weakness::Observes) | None => {}
     }
     let written = &installation.program;
-    let Some(program) = locate(written, policy) else {
-        let lack = if written.contains('/') { "is gone, or is no program" } else { "is not on PATH" };
-        return broken(format!(
-            "{written} {lack}, and Claude Code goes on without it; run `sayso install` again"
-        ));
-    };
+    let program = installation.program_file(policy.places()).unwrap_or_default();
     let file = installation.file;
     let is_this_program = std::env::current_exe()
         .and_then(|own| Ok(own.canonicalize()? == program.canonicalize()?))
@@ -185,34 +188,10 @@ fn of_installation(installation: &Installation, policy: &Policy) -> Note {
     }
 }
 
-fn locate(written: &str, policy: &Policy) -> Option<PathBuf> {
-    let places = policy.places();
-    let starts = [("~", &places.home), ("$HOME", &places.home), ("${HOME}", &places.home)];
-    let starts = starts
-        .into_iter()
-        .chain(["$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}"].map(|start| (start, &places.project)));
-    let expanded = starts
-        .into_iter()
-        .find_map(|(start, folder)| Some(folder.join(Path::new(written).strip_prefix(start).ok()?)));
-    match expanded {
-        None if !written.contains('/') => platform::find_program(written),
-        path => Some(path.unwrap_or_else(|| places.project.join(written))).filter(|path| path.is_file()),
-    }
-}
-
 /// What limits a guard that is in force, and the ways in which it could vanish.
 fn weak_points(installations: &[Installation], policy: &Policy) -> Vec<Note> {
     let mut notes = Vec::new();
     let running = || installations.iter().filter(|installation| installation.disabled.is_none());
-    let matcher = |installation: &Installation| {
-        installation.hook?.matcher.clone().filter(|tools| !matches!(&**tools, "" | "*" | ".*"))
-    };
-    if let Some(matchers) = running().map(matcher).collect::<Option<Vec<_>>>() {
-        notes.push(note(
-            Status::Warning,
-            format!("it sees only calls of {}; `sayso install` sets it for all tools", matchers.join(", ")),
-        ));
-    }
     let has_event =
         |event: &str| policy.hooks().any(|(_, hook)| hook.event == event && hook.guard_arguments().is_some());
     if running().all(|installation| installation.hook.is_some()) && !EVENTS.into_iter().all(has_event) {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::audit::Entry;
 use crate::checks::{CHECKS, Check, Half};
-use crate::fix::Mend;
+use crate::mend::Mend;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

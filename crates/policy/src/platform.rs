@@ -111,10 +111,12 @@ pub(crate) fn rename_to_new(from: &Path, to: &Path) -> io::Result<()> {
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 fn rename_with(from: &Path, to: &Path, flags: rustix::fs::RenameFlags) -> io::Result<()> {
     use rustix::io::Errno;
-    rustix::fs::renameat_with(rustix::fs::CWD, from, rustix::fs::CWD, to, flags).map_err(|error| match error {
-        Errno::INVAL | Errno::NOTSUP => io::ErrorKind::Unsupported.into(),
-        other => other.into(),
-    })
+    rustix::fs::renameat_with(rustix::fs::CWD, from, rustix::fs::CWD, to, flags).map_err(
+        |error| match error {
+            Errno::INVAL | Errno::NOTSUP => io::ErrorKind::Unsupported.into(),
+            other => other.into(),
+        },
+    )
 }
 
 /// Opens a file to add to its end. A new one can be read by its owner alone.

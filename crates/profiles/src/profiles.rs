@@ -180,7 +180,11 @@ impl Profiles {
             let mut active = active.clone();
             let text = active.revise(current.unwrap_or_default(), rules.clone(), &servers.expand(also))?;
             SettingsFile::parse(Scope::User, "", &*text).ensure_sound()?;
-            Ok(Change { text: Some(text), activation: Some(active), profile: Some((name.clone(), record.clone())) })
+            Ok(Change {
+                text: Some(text),
+                activation: Some(active),
+                profile: Some((name.clone(), record.clone())),
+            })
         })
     }
 

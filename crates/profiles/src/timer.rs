@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use sayso_policy::edit::{self, WriteError};
-use sayso_policy::{Places, Policy, Scope, Sources, platform, read_text};
+use sayso_policy::{Places, Policy, Scope, Sources, read_text};
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
@@ -52,16 +52,7 @@ pub fn check(places: &Places) -> Option<Lapse> {
 pub fn is_watched(places: &Places) -> bool {
     let policy = Policy::load(&Sources { project: None, local: Vec::new(), ..Sources::new(places) });
     policy.guard_installations().iter().any(|guard| {
-        let program = PathBuf::from(&guard.program);
-        let exists = if program.is_absolute() {
-            program.is_file()
-        } else {
-            platform::find_program(&guard.program).is_some()
-        };
-        let matcher = guard.hook.and_then(|hook| hook.matcher.as_deref());
-        let is_everywhere = matches!(guard.file.scope(), Scope::User | Scope::Managed);
-        let is_enforcing = guard.disabled.is_none() && !guard.observing;
-        exists && is_everywhere && is_enforcing && matches!(matcher, None | Some("" | "*" | ".*"))
+        matches!(guard.file.scope(), Scope::User | Scope::Managed) && guard.weakness(places).is_none()
     })
 }
 

@@ -1,7 +1,7 @@
 use sayso_policy::{SettingsFile, Verdict, edit};
 
 use super::{BOTH, Check};
-use crate::{Audit, Finding, Mend, Severity, fix::Edit};
+use crate::{Audit, Finding, Mend, Severity, mend::Edit};
 
 pub static CHECK: Check = Check {
     id: "dropped-file",

@@ -1,7 +1,7 @@
 use sayso_policy::{Member, SettingsFile, did_you_mean};
 
 use super::{Check, LINT};
-use crate::{Audit, Finding, Mend, Severity, fix::Edit, keys};
+use crate::{Audit, Finding, Mend, Severity, keys, mend::Edit};
 
 pub static CHECK: Check = Check {
     id: "misspelt-key",

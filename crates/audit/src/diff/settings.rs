@@ -1,6 +1,7 @@
 //! Changes to the keys besides the rules.
 
 use sayso_engine::{Call, Session, host};
+use sayso_policy::install::{Cover, Installation};
 use sayso_policy::{Mode, Policy, SettingsFile, Verdict};
 
 use super::ChangeKind::{Loosened, Tightened};
@@ -11,7 +12,6 @@ use crate::samples::{PLACEHOLDER, bare_disk};
 type Safeguard = (&'static str, fn(&Policy) -> bool, &'static str, &'static str);
 
 const SAFEGUARDS: &[Safeguard] = &[
-    ("sayso hook", Policy::is_guarded, "the guard is now in force", "the guard is no longer in force"),
     (
         "disableAllHooks",
         |policy| policy.setting(|keys| keys.disable_all_hooks).is_none_or(|(on, _)| !on),
@@ -66,6 +66,7 @@ pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
         changes.push(Change::new(Loosened, &format!("line {}", flaw.line), message, None));
     }
     changes.extend(mode(old, new));
+    changes.extend(guard(old, new));
     for (key, holds, gained, lost) in SAFEGUARDS.iter().filter(|(_, holds, ..)| holds(old) != holds(new)) {
         let (kind, message) = if holds(new) { (Tightened, gained) } else { (Loosened, lost) };
         changes.push(Change::new(kind, key, message, None));
@@ -121,6 +122,25 @@ pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
     changes
 }
 
+fn guard(old: &Policy, new: &Policy) -> Option<Change> {
+    // By the settings alone too, as a machine that lacks the program would see no difference.
+    let [before, after] = [old, new].map(|policy| {
+        let guards = policy.guard_installations();
+        let written = guards.iter().map(Installation::written_weakness);
+        let cover = written.clone().map(Cover::with).max().unwrap_or(Cover::None);
+        let limits: Vec<String> = written.flatten().map(|weakness| weakness.to_string()).collect();
+        (cover, policy.guard_cover(), if cover == Cover::Some { limits } else { Vec::new() })
+    });
+    let is_weaker = after.0 < before.0 || after.1 < before.1 || (after.0 == before.0 && after.2 != before.2);
+    let message = match new.guard_warnings().join("; ") {
+        warnings if !warnings.is_empty() => warnings,
+        _ if is_weaker => "the guard is no longer in force".to_owned(),
+        _ => "the guard is now in force".to_owned(),
+    };
+    (before != after)
+        .then(|| Change::new(if is_weaker { Loosened } else { Tightened }, "sayso hook", message, None))
+}
+
 fn only_in(these: Vec<String>, others: Vec<String>) -> impl Iterator<Item = String> {
     let others: std::collections::HashSet<String> = others.into_iter().collect();
     these.into_iter().filter(move |text| !others.contains(text))
@@ -137,7 +157,9 @@ fn deciding_hooks(policy: &Policy) -> Vec<String> {
             let command = [std::slice::from_ref(&hook.command), hook.args.as_deref().unwrap_or_default()]
                 .concat()
                 .join(" ");
-            format!("{} {}: {command}", hook.event, hook.matcher.as_deref().unwrap_or("*"))
+            let manner = if hook.is_async { ", async" } else { "" };
+            let condition = hook.condition.as_ref().map(|rule| format!(", if {rule}")).unwrap_or_default();
+            format!("{} {}{manner}{condition}: {command}", hook.event, hook.matcher.as_deref().unwrap_or("*"))
         })
         .collect()
 }

@@ -5,7 +5,15 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::json::{EditError, append, entries, remove_entries};
-use crate::Verdict;
+use crate::{SettingsFile, Verdict};
+
+impl SettingsFile {
+    /// Refuses a file in which a new rule or hook would only seem to hold.
+    pub fn ensure_sound(&self) -> Result<(), EditError> {
+        let Some(flaw) = &self.flaw else { return Ok(()) };
+        Err(EditError { line: flaw.line, cause: format!("{}, so Claude Code ignores the file", flaw.cause) })
+    }
+}
 
 /// Appends, in order, the rules that the list lacks. None is ever moved, since `!` depends on order.
 pub fn add_rules(text: &str, verdict: Verdict, rules: &[impl AsRef<str>]) -> Result<String, EditError> {

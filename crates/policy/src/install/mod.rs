@@ -1,6 +1,7 @@
 //! The guard's hook entries: writing them, removing them, and finding out whether they will run.
 
 mod status;
+mod weakness;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -8,7 +9,9 @@ use std::{env, fs, io};
 use serde_json::{Value, json};
 
 pub use self::status::{Disabled, Installation};
+pub use self::weakness::{Cover, Weakness};
 use crate::edit::{self, EditError, WriteError};
+use crate::json::Document;
 use crate::{Hook, Places, Scope, SettingsFile, drop_in_folder};
 
 /// One command serves them all: `sayso hook` reads the event's name.
@@ -64,7 +67,7 @@ impl Setup {
         let mut text = text.to_owned();
         for event in EVENTS {
             let group = self.group(event, places);
-            let wanted = Hook::from_value(event, &group, &group["hooks"][0]);
+            let wanted = read_hook(event, &group, &group["hooks"][0]);
             let present =
                 old.keys.hooks.iter().filter(|hook| hook.event == event && hook.guard_arguments().is_some());
             if !present.map(|hook| Hook { line: 0, ..hook.clone() }).eq(wanted) {
@@ -140,7 +143,7 @@ pub fn remove(original: &str) -> Result<String, EditError> {
 
 fn remove_from_event(text: String, event: &str) -> Result<String, EditError> {
     let is_guard = |handler: &Value| {
-        Hook::from_value(event, &Value::Null, handler).is_some_and(|hook| hook.guard_arguments().is_some())
+        read_hook(event, &Value::Null, handler).is_some_and(|hook| hook.guard_arguments().is_some())
     };
     let handlers = |group: &Value| group["hooks"].as_array().cloned().unwrap_or_default();
     let only_guard = |group: &Value| !handlers(group).is_empty() && handlers(group).iter().all(is_guard);
@@ -153,14 +156,8 @@ fn remove_from_event(text: String, event: &str) -> Result<String, EditError> {
     Ok(text)
 }
 
-impl Hook {
-    fn from_value(event: &str, group: &Value, handler: &Value) -> Option<Self> {
-        Some(Self {
-            event: event.to_owned(),
-            matcher: group["matcher"].as_str().map(str::to_owned),
-            command: handler["command"].as_str()?.to_owned(),
-            args: serde_json::from_value(handler["args"].clone()).ok(),
-            line: 0,
-        })
-    }
+/// A handler of `group`, as the settings' reader sees it.
+fn read_hook(event: &str, group: &Value, handler: &Value) -> Option<Hook> {
+    let [group, handler] = [group, handler].map(Value::to_string);
+    Hook::read(event, &Document::parse(&group).root?, &Document::parse(&handler).root?, 0)
 }

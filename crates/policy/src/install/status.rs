@@ -91,11 +91,6 @@ impl Policy {
         hooks.chain(plugin).collect()
     }
 
-    /// Whether the host will run a guard whose answers count.
-    pub fn is_guarded(&self) -> bool {
-        self.guard_installations().iter().any(|guard| guard.disabled.is_none() && !guard.observing)
-    }
-
     /// Why the host runs no hook of a scope.
     pub fn hooks_disabled(&self, scope: Scope) -> Option<Disabled<'_>> {
         let managed_only = self.setting(|keys| keys.managed_hooks_only);

@@ -56,6 +56,10 @@ pub struct Hook {
     pub command: String,
     /// With these, the command is a program started without a shell.
     pub args: Option<Vec<String>>,
+    /// With `async` or `asyncRewake`, the call does not wait for the hook.
+    pub is_async: bool,
+    /// `if`: a rule that a call must match for the hook to run.
+    pub condition: Option<String>,
     pub line: usize,
 }
 
@@ -64,6 +68,8 @@ impl Hook {
         Some(Self {
             command: json::text_of(handler, "command")?.to_owned(),
             args: json::get(handler, "args").map(|_| json::texts_of(handler, "args")),
+            is_async: ["async", "asyncRewake"].iter().any(|key| json::flag_of(handler, key) == Some(true)),
+            condition: json::text_of(handler, "if").filter(|rule| !rule.is_empty()).map(str::to_owned),
             event: event.to_owned(),
             matcher: json::text_of(group, "matcher").map(str::to_owned),
             line,

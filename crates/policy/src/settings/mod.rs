@@ -14,7 +14,6 @@ use jsonc_parser::ast::Value;
 
 pub use self::keys::{Hook, Keys, Sandbox};
 pub use self::outline::Member;
-use crate::edit::EditError;
 use crate::json::{self, Document};
 use crate::regex::{self, RegexBlock};
 use crate::text::{Lines, line_at, read_bytes};
@@ -119,12 +118,6 @@ impl SettingsFile {
 
     pub fn is_unreadable(&self) -> bool {
         self.flaw.as_ref().is_some_and(|flaw| flaw.kind == FlawKind::Unreadable)
-    }
-
-    /// Refuses a file in which a new rule or hook would only seem to hold.
-    pub fn ensure_sound(&self) -> Result<(), EditError> {
-        let Some(flaw) = &self.flaw else { return Ok(()) };
-        Err(EditError { line: flaw.line, cause: format!("{}, so Claude Code ignores the file", flaw.cause) })
     }
 
     /// The whole content, for the keys that [`Keys`] lacks. Parsed anew on each call.
