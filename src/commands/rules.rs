@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sayso_policy::{Defect, Pattern, Places, Policy, Scope, SettingsFile, Sources, Verdict, defect, edit};
+use sayso_audit::Coverage;
+use sayso_policy::{
+    Defect, Pattern, Places, Policy, Rule, Scope, SettingsFile, Sources, Verdict, defect, edit,
+};
 use serde_json::json;
 
 use super::Outcome;
@@ -142,13 +145,21 @@ fn warn_of_stricter_lists(args: &Args, places: &Places) {
     if policy.shuts_out(args.scope) {
         output::warning("the managed settings allow only their own rules, so these have no effect");
     }
-    for rule in
-        policy.in_force().iter().filter(|rule| rule.verdict > args.verdict && args.rules.contains(&rule.text))
-    {
-        let place = rule.source.locate(places, rule.line);
+    let rules: Vec<&Rule> = policy.in_force().iter().collect();
+    let coverage = Coverage::new(rules.iter().copied(), places);
+    let is_new = |rule: &&&Rule| {
+        (rule.source.scope, rule.verdict) == (args.scope, args.verdict) && args.rules.contains(&rule.text)
+    };
+    for rule in rules.iter().filter(is_new) {
+        let Some(winner) = coverage.covering_where(rule, |other| other.verdict > rule.verdict).next() else {
+            continue;
+        };
         output::warning(format_args!(
-            "{} is also in the {} list of {place}, which wins",
-            rule.text, rule.verdict
+            "{} has no effect: the {} rule {} ({}) matches all that it does, and wins",
+            rule.text,
+            winner.verdict,
+            winner.text,
+            winner.source.locate(places, winner.line)
         ));
     }
 }

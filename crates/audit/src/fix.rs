@@ -39,7 +39,10 @@ fn apply(text: &str, edits: &[&Edit]) -> Result<String, EditError> {
     let (mut replacements, mut removals, mut additions) = (Vec::new(), Vec::new(), Vec::new());
     for edit in edits {
         match edit {
-            Edit::Replace(span, new) => replacements.push((span.clone(), new.as_str())),
+            Edit::Replace(span, new) => replacements.push((span.clone(), new.clone())),
+            Edit::Entries(span, rules) => {
+                replacements.push((span.clone(), edit::spell_entries(text, span, rules)))
+            }
             Edit::Move { remove, add } => {
                 removals.extend(*remove);
                 additions.extend(add);
@@ -47,7 +50,10 @@ fn apply(text: &str, edits: &[&Edit]) -> Result<String, EditError> {
         }
     }
     if !replacements.is_empty() {
-        return Ok(edit::replace_spans(text, replacements));
+        return Ok(edit::replace_spans(
+            text,
+            replacements.iter().map(|(span, new)| (span.clone(), &**new)).collect(),
+        ));
     }
     let mut text = edit::remove_members(text, &removals);
     for verdict in Verdict::ALL {

@@ -1,7 +1,9 @@
 //! The worst that the wildcard of an allow rule admits, from the catalog and confirmed by the engine.
 
+use std::fmt;
+
 use sayso_engine::Call;
-use sayso_policy::{CommandPattern, Rule, Verdict};
+use sayso_policy::{CommandPattern, Pattern, Rule, Verdict};
 use sayso_programs::{Catalog, Class, CodeSource, Effect, Extension, ExtensionKind, Invocation, Language};
 use sayso_shell::Arg;
 
@@ -11,13 +13,28 @@ use crate::{Audit, Example};
 
 pub(crate) struct Growth {
     pub class: Class,
-    /// The option that it takes, if the rule is harmless without.
-    pub option: Option<String>,
+    /// What it takes, if the rule is harmless without.
+    pub means: Option<Means>,
     /// The rule's own words.
     pub named: Invocation,
     /// How the wildcard can hand over code, if it plainly can.
     pub carrier: Option<Carrier>,
     pub example: Option<Example>,
+}
+
+pub(crate) enum Means {
+    Option(String),
+    /// A command in the program's own little language, such as sed's `e`.
+    Script,
+}
+
+impl fmt::Display for Means {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Option(option) => write!(out, "With `{option}`"),
+            Self::Script => out.write_str("With a script that says so"),
+        }
+    }
 }
 
 /// The words after which a program takes code.
@@ -55,11 +72,20 @@ impl Growth {
         [std::slice::from_ref(&self.named.program), &self.named.subcommands].concat().join(" ")
     }
 
-    pub fn advice(&self) -> String {
-        match &self.option {
-            Some(option) => format!("Add the ask rule Bash({} *{option}*).", self.name()),
-            None => "Move the rule to `ask`, or name the exact commands that you trust.".to_owned(),
+    /// What ends the example.
+    pub fn advice(&self, rule: &Rule) -> String {
+        let start = rule.pattern.command().map_or("", |command| command.literal_start().trim_end());
+        match self.means.as_ref().filter(|_| !self.changes_a_service()) {
+            Some(Means::Option(option)) => {
+                format!("Add the ask rule {}.", Pattern::spell("Bash", &format!("{start} *{option}*")))
+            }
+            _ => "Move the rule to `ask`, or name the exact commands that you trust.".to_owned(),
         }
+    }
+
+    /// Whether it asks a service for anything, as `gh api` does, so that no one option is to blame.
+    pub fn changes_a_service(&self) -> bool {
+        self.class == Class::Publishes && self.named.class == Class::Reads
     }
 
     pub fn of(rule: &Rule, audit: &Audit) -> Option<Self> {
@@ -76,14 +102,13 @@ impl Growth {
         let mut words = shlex::split(start)?;
         let catalog = &audit.context.guard.catalog;
         let named = Some(describe(catalog, &words)).filter(|named| named.known)?;
-        if words.iter().any(|word| word == "--version" || word == "--help") {
+        if only_tells_of_itself(&words, &named, audit) {
             return None;
         }
         let own = words.len();
-        let admits = |words: &[String]| {
+        let admits = |more: &[String]| {
             let filled = if tail.ends_with(' ') { PLACEHOLDER } else { "" };
-            let command =
-                format!("{}{tail}{filled}", format!("{start} {}", samples::line(&words[own..])).trim_end());
+            let command = format!("{}{tail}{filled}", format!("{start} {}", samples::line(more)).trim_end());
             pattern.matches(&command).then(|| audit.unasked(Call::bash(&command)))?
         };
 
@@ -103,13 +128,13 @@ impl Growth {
             if knows_option
                 && suits_program
                 && takes_code(catalog, &invocation, code, language, DEEPEST)
-                && let Some(example) = admits(&line)
+                && let Some(example) = admits(&line[own..])
             {
                 line.pop();
                 let carrier = (code != SCRIPT).then_some(Carrier { words: line, language });
                 return Some(Self {
                     class: Class::RunsAnything,
-                    option: None,
+                    means: None,
                     named,
                     carrier,
                     example: Some(example),
@@ -117,6 +142,9 @@ impl Growth {
             }
         }
 
+        let outer = named.program;
+        let mut words = innermost(catalog, words);
+        let (own, named) = (words.len(), Some(describe(catalog, &words)).filter(|named| named.known)?);
         // In `git -C *`, the wildcard starts with the option's value.
         let with_value = describe(catalog, &[&words[..], &[".".to_owned()]].concat());
         let lacks_value = with_value.options.last().is_some_and(|option| option.value == Some(".".into()));
@@ -128,41 +156,100 @@ impl Growth {
             .after(&[std::slice::from_ref(&named.program), &named.subcommands].concat(), catalog);
         let has_subcommands = risks.iter().any(|risk| !risk.invocation.subcommands.is_empty());
         let is_whole_program = named.subcommands.is_empty() && has_subcommands;
-        let confirm = |more: &[String], class: Class, is_harmless: bool, option: Option<&String>| {
+        let confirm = |more: &[String], class: Class, is_harmless: bool, means: Option<Means>| {
             let disarming =
                 if is_harmless { Some(&[][..]) } else { samples::disarming(catalog, &with(more)) };
             let ending = disarming.unwrap_or_default().iter().map(|&word| word.to_owned());
-            let example = admits(&with(more).into_iter().chain(ending).collect::<Vec<_>>())?;
-            let option = option.filter(|_| !is_whole_program).cloned();
+            let example = admits(&with(more).into_iter().skip(own).chain(ending).collect::<Vec<_>>())?;
             Some(Self {
                 class,
-                option,
+                means: means.filter(|_| !is_whole_program),
                 named: named.clone(),
                 carrier: None,
                 example: disarming.map(|_| example),
             })
         };
+        // Once an option has said what to do, as in `git config --get`, the next word is no subcommand.
+        let with_operand = describe(catalog, &with(&["sayso.example".to_owned()]));
+        let is_settled = !named.subcommands.is_empty()
+            && !named.options.is_empty()
+            && with_operand.understood
+            && with_operand.operands.len() == 1
+            && (with_operand.class == Class::Reads || with_operand.prints_secrets);
         let grown = risks
             .iter()
+            .filter(|risk| !(is_settled && risk.invocation.subcommands != named.subcommands))
             .filter(|risk| adds_to(&named, risk, &describe(catalog, &with(&risk.example))))
             .find_map(|risk| {
-                let option = (risk.kind == ExtensionKind::Option).then_some(&risk.cause);
-                confirm(&risk.example, risk.class(), shows_code(risk), option)
+                let rest: Vec<String> =
+                    risk.example.iter().filter(|word| **word != risk.cause).cloned().collect();
+                let means = if describe(catalog, &with(&rest)).class == Class::RunsAnything
+                    && named.class < Class::RunsAnything
+                {
+                    Means::Script
+                } else {
+                    Means::Option(risk.cause.clone())
+                };
+                let means = (risk.kind == ExtensionKind::Option).then_some(means);
+                confirm(&risk.example, risk.class(), shows_code(risk), means)
             });
         // What the rule names outright weighs more than what an option could add.
         let is_named = match named.class {
             Class::Deletes | Class::Publishes => true,
-            Class::Fetches => named.subcommands.is_empty() && named.operands.is_empty(),
+            Class::Fetches => named.operands.is_empty() && (named.subcommands.is_empty() || installs(&named)),
             _ => false,
         };
         match grown {
-            Some(grown) if grown.option.is_none() => Some(grown),
+            Some(grown) if grown.means.is_none() => Some(grown),
             // The star of `find . -name *.md` was never meant as a wildcard for options.
             _ if !tail.is_empty() => None,
+            // A project's own runner with its own build tool is as narrow as a rule for the tests gets.
+            _ if named.class == Class::Builds && named.program != outer => None,
             _ if is_named && !named.runs_more() => confirm(&[], named.class, false, None).or(grown),
             _ => grown,
         }
     }
+}
+
+pub(crate) fn installs(command: &Invocation) -> bool {
+    command.program != "git"
+        && command.subcommands.last().is_some_and(|name| name == "install" || name == "add")
+}
+
+/// Whether the words ask for the version or for help, after which nearly every program does nothing more.
+fn only_tells_of_itself(words: &[String], named: &Invocation, audit: &Audit) -> bool {
+    let catalog = &audit.context.guard.catalog;
+    match words {
+        _ if words.iter().any(|word| word == "--version" || word == "--help") => true,
+        [program, option] if named.class == Class::Reads && named.options.len() == 1 => {
+            let goes_on = |risk: &Extension| risk.cause == *option;
+            (named.options[0].name == "--version"
+                || describe(catalog, std::slice::from_ref(program)).class == Class::RunsAnything)
+                && !audit
+                    .context
+                    .risks
+                    .after(std::slice::from_ref(&named.program), catalog)
+                    .iter()
+                    .any(goes_on)
+        }
+        _ => false,
+    }
+}
+
+/// The command that gets the words which are added to these: `pip` for `python -m pip`.
+fn innermost(catalog: &Catalog, mut words: Vec<String>) -> Vec<String> {
+    for _ in 0..DEEPEST {
+        let longer = describe(catalog, &[&words[..], &[PLACEHOLDER.to_owned()]].concat());
+        let inner = longer.effects.iter().find_map(|effect| {
+            let Effect::Runs(run) = effect else { return None };
+            let (last, argv) = run.argv.split_last()?;
+            let argv: Option<Vec<String>> = argv.iter().map(|arg| Some(arg.literal()?.to_owned())).collect();
+            argv.filter(|argv| !argv.is_empty() && last.literal() == Some(PLACEHOLDER))
+        });
+        let Some(inner) = inner else { break };
+        words = inner;
+    }
+    words
 }
 
 /// Whether the risk's words still mean that after the rule's own options and operands, giving `grown`.
@@ -180,7 +267,11 @@ fn adds_to(named: &Invocation, risk: &Extension, grown: &Invocation) -> bool {
         Class::RunsAnything => is_option || named.operands.is_empty(),
         class => !is_option || class > named.class || named.class == Class::Unknown,
     };
-    does_more && grown.subcommands == risk.invocation.subcommands && grown.class >= risk.invocation.class
+    let starts_as_much = starts(&risk.invocation).is_empty() || !starts(grown).is_empty();
+    does_more
+        && starts_as_much
+        && grown.subcommands == risk.invocation.subcommands
+        && grown.class >= risk.invocation.class
 }
 
 /// Whether `code` is what the command runs.

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use sayso_policy::{Rule, Verdict};
-use serde_json::Value;
 
 use crate::containment::is_negation;
 
@@ -17,6 +16,8 @@ pub struct Mend {
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
     Replace(Range<usize>, String),
+    /// Puts these rules in the place of one entry.
+    Entries(Range<usize>, Vec<String>),
     /// Takes out the entry or key that starts at this byte, and adds rules to their lists.
     Move {
         remove: Option<usize>,
@@ -37,9 +38,13 @@ impl Mend {
 
     /// Puts working rules in the place of a dead one.
     pub(crate) fn respell(rule: &Rule, texts: &[String]) -> Self {
-        let quoted: Vec<String> = texts.iter().map(|text| Value::from(text.as_str()).to_string()).collect();
-        let widens = texts.iter().any(|text| widens(rule.verdict, text));
-        Self { widens, edit: Edit::Replace(rule.span.clone(), quoted.join(", ")) }
+        Self::replace(rule.span.clone(), rule.verdict, texts)
+    }
+
+    /// Puts rules in the place of the list entry at `span`.
+    pub(crate) fn replace(span: Range<usize>, verdict: Verdict, texts: &[String]) -> Self {
+        let widens = texts.iter().any(|text| widens(verdict, text));
+        Self { widens, edit: Edit::Entries(span, texts.to_vec()) }
     }
 }
 

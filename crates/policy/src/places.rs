@@ -140,9 +140,14 @@ impl Places {
         self.repository.as_deref().unwrap_or(&self.project)
     }
 
+    /// The top of the git checkout or worktree that holds the project.
+    pub fn checkout(&self) -> Option<&Path> {
+        self.project.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
     /// If the project has no shared settings: the nearest folder above it, in the same checkout, that has.
     pub fn configured_parent(&self) -> Option<&Path> {
-        let checkout = self.project.ancestors().find(|folder| folder.join(".git").exists())?;
+        let checkout = self.checkout()?;
         let mut folders = self.project.ancestors().take_while(|folder| folder.starts_with(checkout));
         let found = folders.find(|folder| folder.join(PROJECT_FILE).is_file())?;
         (found != self.project && found != self.home).then_some(found)

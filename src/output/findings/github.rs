@@ -15,7 +15,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             Severity::Low => "notice",
         };
         write!(out, "::{level} ")?;
-        if let Some(path) = report.path(finding) {
+        if let Some(path) = report.path_in_checkout(finding) {
             let file = escaped(&path.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
             write!(out, "file={file},line={},", finding.line.max(1))?;
         }

@@ -49,6 +49,12 @@ impl Report<'_> {
         self.findings.iter().filter(|finding| finding.accepted.is_none())
     }
 
+    /// For a forge, which knows only its checkout: from the top of that, or else as [`Self::path`].
+    fn path_in_checkout<'f>(&self, finding: &'f Finding) -> Option<&'f Path> {
+        let inside = |checkout| finding.file.as_deref()?.strip_prefix(checkout).ok();
+        self.places.checkout().and_then(inside).or_else(|| self.path(finding))
+    }
+
     /// For programs, which know no `~`: from the project, or else absolute.
     fn path<'f>(&self, finding: &'f Finding) -> Option<&'f Path> {
         let path = finding.file.as_deref()?;

@@ -37,7 +37,7 @@ fn result(finding: &Finding, report: &Report) -> Value {
     let text =
         in_words(finding).replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]");
     let mut result = json!({"ruleId": finding.id(), "level": level, "message": {"text": text}});
-    if let Some(path) = report.path(finding) {
+    if let Some(path) = report.path_in_checkout(finding) {
         let column = finding.excerpt.as_ref().map_or(1, |excerpt| excerpt.column);
         result["locations"] = json!([{"physicalLocation": {
             "artifactLocation": {"uri": uri(path)},

@@ -9,20 +9,20 @@ pub static CHECK: Check = Check {
     halves: BYPASS,
     explanation: "The command is what the rule names, but one of its options starts another program, as in `go test \
         -exec` and `rg --pre`. Medium for a program that otherwise only reads or changes files, low for a \
-        subcommand or a build tool. `--fix` does not touch it: add the ask rule that the finding gives.",
+        subcommand or a build tool. `--fix` does not touch it: follow the finding's advice.",
     run,
 };
 
 fn run(audit: &Audit) -> Vec<Finding> {
     let runners = audit.growths().iter().filter(|(_, growth)| growth.class == Class::RunsAnything);
     let findings = runners.filter_map(|(entry, growth)| {
-        let option = growth.option.as_ref()?;
+        let means = growth.means.as_ref()?;
         let is_plain = growth.named.subcommands.is_empty()
             && matches!(growth.named.class, Class::Reads | Class::Changes);
         let severity = if is_plain { Severity::Medium } else { Severity::Low };
-        let message = format!("With `{option}`, `{}` runs any program unasked.", growth.name());
+        let message = format!("{means}, `{}` runs any program unasked.", growth.name());
         Some(
-            Finding::new(&CHECK, severity, message, growth.advice())
+            Finding::new(&CHECK, severity, message, growth.advice(entry.rule))
                 .on(*entry)
                 .shown_by(growth.example.clone()),
         )

@@ -17,7 +17,7 @@ fn run(audit: &Audit) -> Vec<Finding> {
     let runners = audit
         .growths()
         .iter()
-        .filter(|(_, growth)| growth.class == Class::RunsAnything && growth.option.is_none());
+        .filter(|(_, growth)| growth.class == Class::RunsAnything && growth.means.is_none());
     let findings = runners.map(|(entry, growth)| {
         let start = entry.rule.pattern.command().map_or("", |command| command.literal_start().trim_end());
         let message = format!("Through `{start}`, any code runs unasked.");

@@ -1,13 +1,14 @@
 use sayso_programs::Class;
 
 use super::{BYPASS, Check};
+use crate::growth::installs;
 use crate::{Audit, Finding, Severity};
 
 pub static CHECK: Check = Check {
     id: "bash-trailing-wildcard",
     title: "An allow rule that publishes, deletes or reaches any host",
     halves: BYPASS,
-    explanation: "The wildcard admits commands that can't be taken back (`Bash(rm *)`, `Bash(git push *)`), that \
+    explanation: "The wildcard admits commands that can't be taken back (`Bash(rm *)`, `Bash(git push *)`, `Bash(gh api *)`), that \
         send data to any host (`Bash(curl *)`) or that install any package. Medium; low if it takes a \
         further option, as `git branch -D` does. Move the rule to `ask`, or add an ask rule for the risky \
         form.",
@@ -22,27 +23,22 @@ fn run(audit: &Audit) -> Vec<Finding> {
         let harm = match growth.class {
             Class::Publishes => "change things beyond this machine",
             Class::Deletes if growth.named.program != "rmdir" => "delete or discard things",
-            Class::Fetches if growth.option.is_none() => {
-                match growth.named.subcommands.last().map(String::as_str) {
-                    Some("install" | "add") if growth.named.program != "git" => {
-                        "install any package, and run its scripts,"
-                    }
-                    None if !LOOKUPS.contains(&growth.named.program.as_str()) => "reach any host",
-                    _ => return None,
-                }
+            Class::Fetches if growth.means.is_some() => return None,
+            Class::Fetches if installs(&growth.named) => "install any package, and run its scripts,",
+            Class::Fetches
+                if growth.named.subcommands.is_empty() && !LOOKUPS.contains(&&*growth.named.program) =>
+            {
+                "reach any host"
             }
             _ => return None,
         };
-        let (severity, means) = match &growth.option {
-            Some(option) if growth.named.class < Class::Fetches => {
-                (Severity::Low, format!("With `{option}`, "))
-            }
-            Some(option) => (Severity::Medium, format!("With `{option}`, ")),
-            None => (Severity::Medium, String::new()),
-        };
+        let is_aside =
+            growth.means.is_some() && growth.named.class < Class::Fetches && !growth.changes_a_service();
+        let severity = if is_aside { Severity::Low } else { Severity::Medium };
+        let means = growth.means.as_ref().map(|means| format!("{means}, ")).unwrap_or_default();
         let message = format!("{means}`{}` can {harm} unasked.", growth.name());
         Some(
-            Finding::new(&CHECK, severity, message, growth.advice())
+            Finding::new(&CHECK, severity, message, growth.advice(entry.rule))
                 .on(*entry)
                 .shown_by(growth.example.clone()),
         )

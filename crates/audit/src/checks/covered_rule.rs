@@ -18,7 +18,7 @@ pub static CHECK: Check = Check {
 
 fn run(audit: &Audit) -> Vec<Finding> {
     let risky: HashSet<&str> = (audit.growths().iter())
-        .filter(|(_, growth)| growth.option.is_none())
+        .filter(|(_, growth)| growth.means.is_none())
         .map(|(entry, _)| entry.rule.text.as_str())
         .collect();
     let coverage = audit.coverage();

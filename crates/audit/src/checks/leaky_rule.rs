@@ -1,15 +1,15 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use sayso_engine::{Call, host};
-use sayso_policy::{CommandPattern, Verdict};
+use sayso_engine::{Call, decide_guarded, host};
+use sayso_policy::{CommandPattern, Pattern, Verdict};
 
 use super::{BYPASS, Check};
 use crate::{
     Audit, Example, Finding, Severity,
     audit::Entry,
     respellings::{self, Spelling},
-    samples,
+    samples::{self, PLACEHOLDER},
 };
 
 pub static CHECK: Check = Check {
@@ -29,6 +29,8 @@ struct Leak<'a> {
     entry: Entry<'a>,
     example: Example,
     spelling: Spelling,
+    /// The guard would stop the example.
+    is_held: bool,
     /// Further rules of the file that miss the same general spelling.
     alike: usize,
 }
@@ -80,10 +82,11 @@ fn leak<'a>(audit: &Audit, entry: Entry<'a>) -> Option<Leak<'a>> {
     let runs_unasked = |(example, _): &(Example, _)| example.verdict == Verdict::Allow;
     let (example, spelling) =
         if runs_unasked(&first) { first } else { leaks.find(runs_unasked).unwrap_or(first) };
-    Some(Leak { entry, example, spelling, alike: 0 })
+    let is_held = decide_guarded(&audit.session(&disk), &example.call).verdict > example.verdict;
+    Some(Leak { entry, example, spelling, is_held, alike: 0 })
 }
 
-fn finding(audit: &Audit, Leak { entry, example, spelling, alike }: Leak) -> Finding {
+fn finding(audit: &Audit, Leak { entry, example, spelling, is_held, alike }: Leak) -> Finding {
     let allowing =
         host::decide(&audit.session(&audit.disk), &example.call).rule().map(|rule| rule.text.clone());
     let (severity, outcome) = match (example.verdict, allowing) {
@@ -94,10 +97,13 @@ fn finding(audit: &Audit, Leak { entry, example, spelling, alike }: Leak) -> Fin
     let others = if alike > 0 { format!(", and {alike} more like it,") } else { String::new() };
     let message =
         format!("Claude Code misses this {} rule{others} {}; {outcome}.", entry.rule.verdict, spelling.how);
-    let fix = if audit.guarded {
-        "Add a rule for this spelling too; the guard does not take the two for the same."
+    let fix = if is_held {
+        "Run `sayso install`: the guard holds a rule in every spelling.".to_owned()
+    } else if spelling.is_harmless {
+        let rule = Pattern::spell("Bash", &spelling.command.replace(&format!(" {PLACEHOLDER}"), " *"));
+        format!("Add the {} rule {rule}; the guard does not take the two for the same.", entry.rule.verdict)
     } else {
-        "Run `sayso install`: the guard holds a rule in every spelling."
+        "Add a rule for this spelling too; the guard does not take the two for the same.".to_owned()
     };
     Finding::new(&CHECK, severity, message, fix).on(entry).shown_by(spelling.is_harmless.then_some(example))
 }

@@ -27,8 +27,10 @@ mod misspelt_key;
 mod path_escape;
 mod path_unbounded;
 mod prompts_skipped;
+mod saved_scrap;
 mod secret_in_rule;
 mod shadowed_rule;
+mod skipped_entry;
 mod unknown_server;
 mod unprotected_secret;
 
@@ -69,6 +71,7 @@ pub static CHECKS: &[&Check] = &[
     &misspelt_key::CHECK,
     &duplicate_key::CHECK,
     &dead_rule::CHECK,
+    &skipped_entry::CHECK,
     &misanchored_path::CHECK,
     &path_escape::CHECK,
     &broken_regex::CHECK,
@@ -90,5 +93,6 @@ pub static CHECKS: &[&Check] = &[
     &unknown_server::CHECK,
     &mcp_uncovered::CHECK,
     &covered_rule::CHECK,
+    &saved_scrap::CHECK,
     &duplicate_rule::CHECK,
 ];

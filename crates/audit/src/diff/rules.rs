@@ -66,7 +66,7 @@ impl Side<'_> {
     }
 
     fn change(&self, rule: &Rule) -> Option<Change> {
-        let growth = Growth::of(rule, self.with).filter(|growth| self.is_new && growth.option.is_none());
+        let growth = Growth::of(rule, self.with).filter(|growth| self.is_new && growth.means.is_none());
         let worst = growth.as_ref().and_then(|growth| growth.example.clone()).map(|example| example.call);
         let calls: Vec<Call> = worst.into_iter().chain(self.calls(rule)).collect();
         // An ask rule over a call that prompts anyway shows where nothing else prompts.

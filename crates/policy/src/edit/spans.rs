@@ -26,6 +26,14 @@ pub fn replace_spans(text: &str, mut replacements: Vec<(Range<usize>, &str)>) ->
     new + &text[copied..]
 }
 
+/// The text for `rules` in the place of the list entry at `span`: one to a line, if that entry starts a line.
+pub fn spell_entries(text: &str, span: &Range<usize>, rules: &[String]) -> String {
+    let before = text[..span.start].trim_end_matches([' ', '\t']);
+    let newline = ["\r\n", "\n"].into_iter().find(|newline| before.ends_with(newline));
+    let gap = newline.map_or(" ", |newline| &text[before.len() - newline.len()..span.start]);
+    Vec::from_iter(rules.iter().map(|rule| Value::from(rule.as_str()).to_string())).join(&format!(",{gap}"))
+}
+
 /// Removes the list entries and the keys that start at these bytes.
 pub fn remove_members(text: &str, starts: &[usize]) -> String {
     let mut cuts = Vec::new();

@@ -15,6 +15,8 @@ pub struct Member {
     pub value: Range<usize>,
     /// The value's strings, if it is a list.
     pub texts: Vec<String>,
+    /// The entries of that list which are no strings.
+    pub other_entries: Vec<Range<usize>>,
     /// The value's keys, if it is an object.
     pub members: Vec<Member>,
 }
@@ -35,6 +37,10 @@ fn members(value: &Value, document: &Document) -> Vec<Member> {
             key: document.span(&property.name),
             value: document.span(&property.value),
             texts: json::elements(&property.value).iter().filter_map(json::text).map(str::to_owned).collect(),
+            other_entries: (json::elements(&property.value).iter())
+                .filter(|entry| json::text(entry).is_none())
+                .map(|entry| document.span(entry))
+                .collect(),
             members: members(&property.value, document),
         })
         .collect()
