@@ -12,7 +12,7 @@ use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History, Learnt, MIN_USES, Origin, Selection, Skipped, Transcripts};
 use sayso_builder::tasks::Tasks;
 use sayso_engine::{CachedDisk, RealDisk, Session, guard};
-use sayso_policy::{Mode, Places, Sources};
+use sayso_policy::{Mode, Places, SettingsFile, Sources};
 
 use super::sources::{find_places, load_and_warn};
 use crate::output::{self, count::counted};
@@ -49,6 +49,8 @@ pub struct Replayed<'a> {
     pub generaliser: &'a Generaliser<'a>,
     pub history: &'a History,
     pub learnt: Learnt,
+    /// What a reader of the figures should know: what was ignored, skipped or left out.
+    pub caveats: Vec<String>,
 }
 
 impl Args {
@@ -76,7 +78,23 @@ impl Args {
         let tasks = Tasks::new(&session);
         let generaliser = Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded());
         let learnt = learn(&session, &generaliser, &history, self.min_uses);
-        then(Replayed { session: &session, generaliser: &generaliser, history: &history, learnt })
+        let mut caveats: Vec<String> = policy.files().iter().filter_map(SettingsFile::warning).collect();
+        caveats.extend(history.skipped.unreadable.iter().cloned().chain(skipped_lines(&history.skipped)));
+        caveats.extend(self.narrowing());
+        then(Replayed { session: &session, generaliser: &generaliser, history: &history, learnt, caveats })
+    }
+
+    /// How the choice of transcripts differs from the project's whole history.
+    fn narrowing(&self) -> impl Iterator<Item = String> {
+        let since = self.since.map(|since| {
+            let start = TimeZone::system().to_datetime(since).strftime("%F %R");
+            format!("Only calls since {start} are counted (--since).")
+        });
+        let others = self
+            .all_projects
+            .then_some("Every project's calls are replayed as if made here (--all-projects).");
+        let named = (!self.from.is_empty()).then_some("Only the transcripts that --from names are read.");
+        since.into_iter().chain(others.or(named).map(str::to_owned))
     }
 }
 
@@ -103,7 +121,8 @@ pub fn read(places: &Places, origin: Origin, since: Option<Timestamp>) -> anyhow
     bar.set_length(transcripts.bytes());
     let history = transcripts.read(|bytes| bar.inc(bytes));
     bar.finish_and_clear();
-    remark_on(&history.skipped);
+    history.skipped.unreadable.iter().for_each(output::warning);
+    skipped_lines(&history.skipped).for_each(output::remark);
     Ok(history)
 }
 
@@ -124,17 +143,14 @@ fn progress(visible: bool) -> ProgressBar {
     )
 }
 
-fn remark_on(skipped: &Skipped) {
-    skipped.unreadable.iter().for_each(output::warning);
-    for (count, noun, why) in [
-        (skipped.damaged_lines, "line", "cut off, or not a JSON object in UTF-8"),
-        (skipped.long_lines, "line", "longer than 4 MB"),
-        (skipped.old_calls, "call", "the memory for distinct calls is full; --since picks a shorter span"),
-    ] {
-        if count > 0 {
-            output::remark(format_args!("Skipped {}: {why}.", counted(count, noun)));
-        }
-    }
+fn skipped_lines(skipped: &Skipped) -> impl Iterator<Item = String> {
+    [
+        (skipped.damaged_lines, "cut off, or not a JSON object in UTF-8"),
+        (skipped.long_lines, "longer than 4 MB"),
+    ]
+    .into_iter()
+    .filter(|(count, _)| *count > 0)
+    .map(|(count, why)| format!("Skipped {} of the transcripts: {why}.", counted(count, "line")))
 }
 
 fn parse_since(text: &str) -> anyhow::Result<Timestamp> {

@@ -36,9 +36,9 @@ pub struct Args {
     /// Add the team's own rules: a settings file, or lines of `deny|ask|allow RULE` (repeatable)
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
-    /// Leave out the rules that are marked for review
+    /// Also write the rules that are marked for review
     #[arg(long)]
-    skip_review: bool,
+    include_review: bool,
     /// Leave your transcripts unread
     #[arg(long)]
     no_history: bool,
@@ -67,9 +67,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let disk = CachedDisk::new(RealDisk);
 
     let mut found = project::propose(&places, &disk);
-    found.proposal.retain(|rule| !(args.skip_review && rule.review));
     found.add_sources(&sources);
     found.fit(&before, &disk);
+    found.prune(&before, &disk, before.is_guarded() || args.with_hook.is_some());
     for (file, cause) in &found.problems {
         output::warning(format_args!("skipped {}: {cause}", file.display()));
     }
@@ -91,8 +91,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let store = history::Origin::ThisProject(places.claude_dir.join("projects"));
     let past = if args.no_history { History::default() } else { transcripts::read(&places, store, None)? };
     let learnt = args.learn(&plan.policy(&before), &past, &disk)?;
-    plan.add_rules(&places, &learnt)?;
-    found.proposal.extend(learnt);
+    let (to_write, held_back) = learnt.split(|rule| args.include_review || !rule.review);
+    plan.add_rules(&places, &to_write)?;
+    found.add_learnt(to_write, held_back);
 
     let after = plan.policy(&before);
     let expected = project::expectations(&found.proposal, &after, &disk);
@@ -114,10 +115,7 @@ impl Args {
         let session = transcripts::asking_session(Session::new(policy, disk).with_guard(&config));
         let tasks = Tasks::new(&session);
         let generaliser = Generaliser::new(&session, &tasks, policy.is_guarded());
-        let mut learnt =
-            transcripts::learn(&session, &generaliser, past, KNOWN_USES).proposal(self.history_scope);
-        learnt.retain(|rule| !(self.skip_review && rule.review));
-        Ok(learnt)
+        Ok(transcripts::learn(&session, &generaliser, past, KNOWN_USES).proposal(self.history_scope))
     }
 
     fn conclude(&self, report: &Report, plan: &Plan, places: &Places) -> anyhow::Result<()> {

@@ -32,9 +32,9 @@ pub struct Args {
     /// Also add the suggested working directories
     #[arg(long)]
     add_directories: bool,
-    /// Leave out the rules that are marked for review
+    /// Also add the rules that are marked for review
     #[arg(long)]
-    skip_review: bool,
+    include_review: bool,
     /// Print every row and example
     #[arg(long)]
     all: bool,
@@ -83,16 +83,24 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             write(session.places, args.scope, &chosen)?;
         } else if output::can_ask() && !changes.is_empty() {
             write(session.places, args.scope, &args.ask(&changes, session.places))?;
+            return Ok(Outcome::Fine);
         } else if !chosen.is_empty() {
             let file = session.places.shorten(&session.places.file(args.scope));
             output::remark(format_args!("Nothing was changed. --write puts this into {file}."));
+        }
+        let held_back = changes.iter().filter(|change| change.needs_review() && !args.takes(change)).count();
+        if held_back > 0 {
+            let rules = counted(held_back as u64, "rule");
+            output::remark(format_args!(
+                "--write leaves out the {rules} for review, unless you add --include-review."
+            ));
         }
         Ok(Outcome::Fine)
     })
 }
 
 impl Args {
-    fn tidying(&self, Replayed { session, generaliser, history, learnt }: &Replayed) -> Tidying {
+    fn tidying(&self, Replayed { session, generaliser, history, learnt, .. }: &Replayed) -> Tidying {
         let path = session.places.file(self.scope);
         let file = session.policy.files().iter().find(|file| file.path() == Some(&path));
         let mut tidying =
@@ -109,7 +117,7 @@ impl Args {
     /// What `--write` takes, and what starts out ticked.
     fn takes(&self, change: &Change) -> bool {
         match change {
-            Change::Allow(_) | Change::Replace(_) => !(self.skip_review && change.needs_review()),
+            Change::Allow(_) | Change::Replace(_) => self.include_review || !change.needs_review(),
             Change::Directory(_) => self.add_directories,
             Change::Drop(_) => self.drop_unused,
         }
@@ -146,7 +154,10 @@ impl Args {
 
 fn label(change: &Change) -> String {
     let (verb, text, count) = match change {
-        Change::Allow(rule) => ("allow", &rule.text, counted(rule.prompts, "prompt")),
+        Change::Allow(rule) => {
+            let refusals = rule.refusals().map(|ratio| format!(", {ratio}")).unwrap_or_default();
+            ("allow", &rule.text, counted(rule.prompts, "prompt") + &refusals)
+        }
         Change::Directory(folder) => ("work in", &folder.text, counted(folder.prompts, "prompt")),
         Change::Replace(heap) => ("allow", &heap.rule, format!("replaces {}", heap.replaces.len())),
         Change::Drop(rule) => ("drop", *rule, "never used".to_owned()),

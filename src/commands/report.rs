@@ -3,8 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use sayso_audit::Audit;
-use sayso_policy::edit;
+use sayso_builder::history::preview;
+use sayso_policy::{Mode, edit};
 
 use super::{Outcome, history};
 use crate::output::report::{Report, write_summary};
@@ -16,6 +18,9 @@ const ROWS: usize = 5;
 pub struct Args {
     #[command(flatten)]
     history: history::Args,
+    /// Show what the rules and safeguards would have stopped in this mode, such as bypassPermissions or auto
+    #[arg(long)]
+    mode: Option<Mode>,
     /// Also write the whole report as one self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -28,7 +33,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     args.history.replay(|replayed| {
-        let project = &replayed.session.places.project;
+        let (session, project) = (replayed.session, &replayed.session.places.project);
+        if let Some(mode) = args.mode {
+            ensure!(!session.policy.disables(mode), "your settings disable {mode} mode");
+        }
         let mut findings =
             Audit::new(replayed.session.policy, &sayso_audit::Context::default()).in_project().findings(None);
         findings.retain(|finding| finding.accepted.is_none());
@@ -37,6 +45,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             transcripts: replayed.history.transcripts,
             skipped: &replayed.history.skipped,
             conditions: replayed.conditions(),
+            caveats: &replayed.caveats,
+            rules_file: session.places.shorten(&session.places.local_file),
+            preview: args.mode.map(|mode| preview(&session.clone().in_mode(mode), replayed.history)),
             learnt: &replayed.learnt,
             checked: findings::Report {
                 findings: &findings,

@@ -17,7 +17,7 @@ use crate::output::{self, DIM, Format, GREEN, Inert, RED};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A call a line, optionally after allow, ask or deny [default: .claude/permissions.test]
+    /// A call a line, optionally after allow, ask, ask-rule or deny [default: .claude/permissions.test]
     file: Option<PathBuf>,
     /// Read this machine's user, local and managed settings too, not only the project's shared file
     #[arg(long)]
@@ -101,7 +101,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 writeln!(
                     out,
                     "{RED}FAIL{RED:#}   {place}: expected {}, got {got}: {}",
-                    case.expected,
+                    case.word(),
                     Inert(call)
                 )?;
                 writeln!(out, "       {DIM}{}{DIM:#}", Inert(decision::summary(answer, places)))?;

@@ -52,6 +52,11 @@ impl Report<'_> {
             writeln!(out)?;
         }
         let most = if verbose { usize::MAX } else { BRIEF_LIST };
+        let held_back = self.found.held_back.rules().iter().filter(|rule| rule.verdict == Verdict::Allow);
+        let held_back = held_back
+            .map(|rule| (&*rule.rule, format!("{}: {}", rule.origin, shortened(&rule.reason, verbose))));
+        let title = "For review, so not written. Tick them in `sayso learn`, or add --include-review";
+        list(&mut out, title, held_back.collect(), most)?;
         if has_changes || verbose {
             let undecided =
                 self.found.undecided.iter().map(|task| (&*task.command, shortened(&task.why, verbose)));
@@ -168,6 +173,7 @@ impl Report<'_> {
             .map(|finding| json!({"rule": finding.rule, "check": finding.id(), "message": finding.message}));
         json!({
             "rules": in_order.map(rule).collect::<Vec<_>>(),
+            "for_review": self.found.held_back.rules().iter().map(rule).collect::<Vec<_>>(),
             "undecided": self.found.undecided,
             "left_out": self.found.left_out,
             "broad": broad.collect::<Vec<_>>(),

@@ -1,5 +1,6 @@
 //! What `learn` prints, and the parts of it that `report` shares.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use sayso_builder::history::{Asking, Learnt, Suggestion, Tidying};
@@ -29,18 +30,18 @@ pub fn extent(learnt: &Learnt, transcripts: usize) -> String {
 
 pub fn write_learnt(out: &mut impl Write, learnt: &Learnt, detail: Detail) -> io::Result<()> {
     // Whatever may be written is shown, however long the list.
-    write_suggestions(out, "Rules to allow", &learnt.rules, Detail { rows: usize::MAX, ..detail })?;
-    write_suggestions(
-        out,
-        "Working directories to add",
-        &learnt.directories,
-        Detail { rows: usize::MAX, ..detail },
-    )?;
+    let whole = Detail { rows: usize::MAX, ..detail };
+    let (rules, for_review) = learnt.split_rules();
+    write_suggestions(out, "Rules to allow", rules, whole)?;
+    write_suggestions(out, "Rules for review", for_review, whole)?;
+    write_suggestions(out, "Working directories to add", &learnt.directories, whole)?;
     write_asking(out, &learnt.keeps_asking, detail)?;
     let total = learnt.total;
-    match learnt.rules.len() as u64 {
-        0 => writeln!(out, "\nToday's rules ask {}. There is no rule to add.", counted(total.today, "time")),
-        rules => writeln!(
+    match rules.len() as u64 {
+        0 => {
+            write!(out, "\nToday's rules ask {}. There is no safe rule to add.", counted(total.today, "time"))
+        }
+        rules => write!(
             out,
             "\nPrompts: {} with today's rules, {BOLD}{}{BOLD:#} with {} more ({}% fewer).",
             Grouped(total.today),
@@ -48,7 +49,11 @@ pub fn write_learnt(out: &mut impl Write, learnt: &Learnt, detail: Detail) -> io
             Grouped(rules),
             total.percent_ended(),
         ),
+    }?;
+    if !for_review.is_empty() {
+        write!(out, " Those for review would leave {}.", Grouped(total.with_review))?;
     }
+    writeln!(out)
 }
 
 pub fn write_suggestions(
@@ -59,20 +64,34 @@ pub fn write_suggestions(
 ) -> io::Result<()> {
     write_list(out, title, all, detail.rows, |out, suggestion| {
         write!(out, "{:>7}  {GREEN}{}{GREEN:#}", Grouped(suggestion.prompts), Inert(&suggestion.text))?;
+        if let Some(ratio) = suggestion.refusals() {
+            write!(out, "  {YELLOW}{ratio}{YELLOW:#}")?;
+        }
         write_caveats(out, suggestion.review.as_deref(), &suggestion.asks)?;
-        write_examples(out, &suggestion.examples, detail.examples)
+        if let (0, Some(other)) = (suggestion.prompts, suggestion.with.first()) {
+            writeln!(out, "{:9}{DIM}only together with {}{DIM:#}", "", Inert(other))?;
+        }
+        write_examples(out, &suggestion.examples, detail.examples)?;
+        let mut refused = suggestion.refused_examples.iter().take(detail.examples);
+        refused
+            .try_for_each(|call| writeln!(out, "{:11}{RED}refused{RED:#} {DIM}{}{DIM:#}", "", clipped(call)))
     })
 }
 
+/// The next step is given once for each reason.
 pub fn write_asking(out: &mut impl Write, all: &[Asking], detail: Detail) -> io::Result<()> {
+    let mut told = HashSet::new();
     write_list(out, "Will keep asking", all, detail.rows, |out, asking| {
         writeln!(
             out,
             "{:>7}  {}  {YELLOW}{}{YELLOW:#}",
             Grouped(asking.prompts),
-            Inert(&asking.what),
+            clipped(&asking.what),
             asking.why
         )?;
+        if told.insert(asking.next.clone()) {
+            writeln!(out, "{:9}{DIM}{}{DIM:#}", "", Inert(&asking.next))?;
+        }
         write_examples(out, &asking.examples, detail.examples.saturating_sub(1))
     })
 }
@@ -99,7 +118,7 @@ pub fn write_list<W: Write, T>(
     title: &str,
     items: &[T],
     rows: usize,
-    write_item: impl Fn(&mut W, &T) -> io::Result<()>,
+    mut write_item: impl FnMut(&mut W, &T) -> io::Result<()>,
 ) -> io::Result<()> {
     if !items.is_empty() {
         writeln!(out, "\n{BOLD}{title}{BOLD:#}")?;
@@ -119,7 +138,7 @@ fn write_caveats(out: &mut impl Write, review: Option<&str>, asks: &[String]) ->
     asks.iter().try_for_each(|ask| writeln!(out, "{:9}{YELLOW}and ask{YELLOW:#} {}", "", Inert(ask)))
 }
 
-fn write_examples(out: &mut impl Write, examples: &[String], count: usize) -> io::Result<()> {
+pub fn write_examples(out: &mut impl Write, examples: &[String], count: usize) -> io::Result<()> {
     examples
         .iter()
         .take(count)

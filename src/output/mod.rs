@@ -12,6 +12,7 @@ pub mod merge;
 pub mod page;
 mod pipe;
 pub mod policy;
+pub mod preview;
 pub mod profile;
 pub mod report;
 

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::scratch::Scratch;
+use crate::transcript::Transcript;
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -53,7 +54,7 @@ fn what_it_writes_holds_and_a_second_run_changes_nothing() {
         assert_eq!(verdict(&scratch, call), want, "{call}");
     }
     assert_eq!(scratch.run(&["test"]).code, 0);
-    assert!(scratch.read(".claude/permissions.test").contains("ask   make all\n"));
+    assert!(scratch.read(".claude/permissions.test").contains("ask-rule make all\n"));
     assert!(scratch.read("../.claude/settings.json").contains("PreToolUse"));
     assert_eq!(
         scratch.run(&["init", "--write", "--with-hook", "--format", "json"]).json()["files"],
@@ -62,11 +63,44 @@ fn what_it_writes_holds_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn the_generated_test_fails_without_any_one_ask_rule() {
+    let scratch = node_project();
+    scratch.write("go.mod", "").write("mise.toml", "[tasks]\nlint = 'eslint .'\n");
+    assert_eq!(scratch.run(&["init", "--write"]).code, 0);
+    let settings: Value = serde_json::from_str(&scratch.read(SETTINGS)).unwrap();
+    for at in 0..settings["permissions"]["ask"].as_array().unwrap().len() {
+        let mut fewer = settings.clone();
+        let rule = fewer["permissions"]["ask"].as_array_mut().unwrap().remove(at);
+        assert_eq!(scratch.write(SETTINGS, fewer.to_string()).run(&["test"]).code, 1, "{rule}");
+    }
+}
+
+#[test]
+fn a_task_has_one_verdict_and_one_for_review_is_not_written() {
+    let scratch = Scratch::new();
+    let scripts =
+        json!({"odd": "frobnicate", "deploy:web": "frobnicate up", "clean": "rm -rf dist", "build": "tsc"});
+    scratch.write("package.json", json!({"workspaces": ["libs/*"], "scripts": scripts}).to_string());
+    scratch.write("libs/a/package.json", r#"{"scripts": {"build": "npm publish"}}"#);
+    Transcript::new(&scratch).approve(&["npm run odd", "npm run deploy:web", "npm run build"]).save();
+    let report = scratch.run(&["init", "--write", "--format", "json"]).json();
+    assert_eq!(report["for_review"][0]["rule"], "Bash(npm run odd)");
+    let undecided: Vec<_> =
+        report["undecided"].as_array().unwrap().iter().map(|task| &task["command"]).collect();
+    assert_eq!(undecided, ["npm run build", "npm run clean"]);
+    assert!(scratch.read(".claude/permissions.test").contains("ask-rule npm run deploy:web\n"));
+    assert_eq!(verdict(&scratch, "npm run odd"), "ask");
+    scratch.run(&["init", "--write", "--include-review"]);
+    assert_eq!([verdict(&scratch, "npm run odd"), verdict(&scratch, "npm run build")], ["allow", "ask"]);
+}
+
+#[test]
 fn every_preset_is_tested_and_passes_check() {
     let scratch = Scratch::new();
-    let words = r#"{"typescript": 1, "vitest": 1, "jest": 1, "eslint": 1, "phpunit/phpunit": 1, "phpstan/phpstan": 1}"#;
+    let words = r#"{"typescript": 1, "vitest": 1, "jest": 1, "eslint": 1, "prettier": 1, "@biomejs/biome": 1,
+        "@playwright/test": 1, "phpunit/phpunit": 1, "phpstan/phpstan": 1}"#;
     let names = "Cargo.toml go.mod .golangci.yml bun.lock uv.lock poetry.lock build.gradle gradlew pom.xml a.sln a.gemspec \
-        Dockerfile a.tf Chart.yaml .github/x";
+        Dockerfile a.tf mix.exs Package.swift Chart.yaml .github/x";
     for name in names.split(' ') {
         scratch.write(name, "");
     }
@@ -83,8 +117,7 @@ fn every_preset_is_tested_and_passes_check() {
         scratch.read(".claude/permissions.test").lines().count() - 1,
         report["rules"].as_array().unwrap().len()
     );
-    let checked = scratch.run(&["check"]);
-    assert!(!checked.stdout.contains("medium") && !checked.stdout.contains("high"), "{}", checked.stdout);
+    assert_eq!(scratch.run(&["check", "--format", "json"]).json()["findings"], json!([]));
 }
 
 #[test]

@@ -29,6 +29,9 @@ try {
       await page.keyboard.press("Tab");
     }
   };
+  /** @type {(selector: string) => Promise<boolean>} */
+  const isInView = (selector) =>
+    page.$eval(selector, (element) => element.getBoundingClientRect().top >= 0 && element.getBoundingClientRect().bottom <= innerHeight);
   /** @type {() => Promise<string>} */
   const background = () => page.$eval("body", (body) => getComputedStyle(body).backgroundColor);
 
@@ -48,13 +51,14 @@ try {
 
   await tabTo(".day");
   await page.keyboard.press("ArrowRight");
-  assert.match(await page.$eval("#reading", (reading) => reading.textContent), /^Mar 3: \d+ calls, \d+ really asked/);
+  assert.match(await page.$eval("#reading", (reading) => reading.textContent), /^Mar 3, 2026: \d+ calls, really asked \d+/);
 
   await page.keyboard.press("/");
   await page.keyboard.type("LINT pnpm");
   const filtered = await shownRows();
   assert.ok(filtered.length > 0 && filtered.length < everything.length && filtered.every((row) => row.includes("lint")));
-  assert.equal(await page.$eval("#denied .empty", (note) => note.checkVisibility() && note.textContent), "Nothing matches the filter.");
+  assert.match(await page.$eval("#matches", (count) => count.textContent), new RegExp(`^${filtered.length} match`));
+  assert.ok(await isInView(".row:not([hidden])"), "the first match is out of sight");
 
   await tabTo("#causes summary");
   await page.keyboard.press("Enter");
@@ -62,12 +66,16 @@ try {
   await page.evaluate(() => (navigator.clipboard.writeText = async (text) => (window.copied = text)));
   await tabTo(".row button");
   await page.keyboard.press("Enter");
-  assert.equal(await page.evaluate(() => window.copied), "Bash(pnpm run lint *)");
+  assert.deepEqual(JSON.parse(await page.evaluate(() => window.copied)), { permissions: { allow: ["Bash(pnpm run lint *)"] } });
+  assert.match(await page.$eval("#announcement", (note) => note.textContent), /for \.claude\/settings\.local\.json$/);
+  assert.ok(!(await page.$eval("#causes button", (all) => all.dataset.copy)).includes("mcp__"), "a rule for review is copied unmarked");
   await page.keyboard.press("Escape");
   assert.equal((await shownRows()).length, everything.length);
 
   await page.setViewport({ width: 375, height: 700 });
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "a phone scrolls sideways");
+  await page.$eval("#denied", (section) => section.scrollIntoView());
+  assert.ok(await isInView("nav"), "a phone loses the navigation");
 
   await page.setJavaScriptEnabled(false);
   await page.reload();

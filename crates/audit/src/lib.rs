@@ -28,3 +28,4 @@ pub use diff::{Change, ChangeKind, Flip, diff};
 pub use finding::{Example, Excerpt, Finding, Severity};
 pub use fix::fix;
 pub use mend::Mend;
+pub use risks::shows_code;

@@ -56,7 +56,7 @@ impl Risks {
 }
 
 /// Whether the example runs the harmless code that the catalog fills in, and fetches nothing to do so.
-pub(crate) fn shows_code(risk: &Extension) -> bool {
+pub fn shows_code(risk: &Extension) -> bool {
     let mut words =
         risk.example.iter().flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
     let is_saved_for_later =

@@ -91,6 +91,11 @@ impl Proposal {
         *self = std::mem::take(self).into_iter().filter(keep).collect();
     }
 
+    /// The rules that are `wanted`, and the others.
+    pub fn split(self, wanted: impl FnMut(&Proposed) -> bool) -> (Self, Self) {
+        self.into_iter().partition(wanted)
+    }
+
     /// The texts of one list of one settings file.
     pub fn list(&self, scope: Scope, verdict: Verdict) -> Vec<&str> {
         let belongs = |proposed: &&Proposed| proposed.scope == scope && proposed.verdict == verdict;

@@ -1,5 +1,6 @@
 //! A file of expected decisions: a call a line, after `allow`, `ask` or `deny` unless it is `allow`.
 //!
+//! `ask-rule` is `ask` because a rule says so, and not for want of an allow rule.
 //! `@guard on` or `@guard off` says whether the guard takes part, and `@mode NAME` sets the mode of
 //! the lines after it.
 
@@ -11,6 +12,7 @@ use crate::{Call, Decision, Session, decide_guarded, host};
 
 /// From the project's folder.
 pub const DEFAULT_PATH: &str = ".claude/permissions.test";
+pub const ASK_RULE: &str = "ask-rule";
 pub const SIZE_LIMIT: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,7 @@ pub struct TestFile {
 pub struct Case {
     pub line: usize,
     pub expected: Verdict,
+    pub needs_rule: bool,
     pub request: Request,
 }
 
@@ -48,7 +51,18 @@ impl<'a> Answer<'a> {
 
 impl Case {
     pub fn is_met_by(&self, answer: &Answer) -> bool {
-        answer.outcome().verdict == self.expected
+        if !self.needs_rule {
+            return answer.outcome().verdict == self.expected;
+        }
+        // A safeguard may be stricter than the rule, depending on the state of the files.
+        let mut steps = [&answer.host, answer.outcome()].into_iter().flat_map(|decision| &decision.steps);
+        answer.outcome().verdict.restricts()
+            && steps.any(|step| step.rule.is_some_and(|rule| rule.verdict == Verdict::Ask))
+    }
+
+    /// What it expects, as its line says it.
+    pub fn word(&self) -> &'static str {
+        if self.needs_rule { ASK_RULE } else { self.expected.as_str() }
     }
 }
 
@@ -86,10 +100,17 @@ impl TestFile {
                 return Err(format!("`{first}` is neither `@guard` nor `@mode`"));
             }
             word => {
-                let stated = word.trim_end_matches(':').parse().ok();
+                let word = word.trim_end_matches(':');
+                let needs_rule = word == ASK_RULE;
+                let stated = if needs_rule { Some(Verdict::Ask) } else { word.parse().ok() };
                 let mut request = Request::parse_line(if stated.is_some() { rest } else { line })?;
                 request.mode = request.mode.or(*mode);
-                self.cases.push(Case { line: number, expected: stated.unwrap_or(Verdict::Allow), request });
+                self.cases.push(Case {
+                    line: number,
+                    expected: stated.unwrap_or(Verdict::Allow),
+                    needs_rule,
+                    request,
+                });
             }
         }
         Ok(())

@@ -30,7 +30,7 @@ pub fn failures(args: &Args) -> anyhow::Result<Vec<Finding>> {
             let verdict = answer.outcome().verdict;
             let message = format!(
                 "Expected {}, but it is {verdict}: {}.",
-                case.expected,
+                case.word(),
                 decision::summary(&answer, policy.places())
             );
             finding(case.line, message, "Change the rules, or else the expectation.")

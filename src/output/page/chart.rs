@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use sayso_builder::history::{Counts, Day};
 
 use crate::output::count::{Grouped, counted};
+use crate::output::report::really_asked;
 
 const MAX_BARS: i32 = 62;
 const MAX_TICKS: usize = 8;
@@ -21,11 +22,14 @@ pub fn chart(days: &[Day]) -> Markup {
         return html! {};
     }
     let tallest =
-        bars.iter().map(|Bar { counts, .. }| counts.today.max(counts.happened).max(counts.proposed)).max();
+        bars.iter().map(|Bar { counts, .. }| counts.today.max(counts.known_prompts().unwrap_or(0))).max();
     let step = round_step(tallest.unwrap_or(0).div_ceil(4));
     let levels = tallest.unwrap_or(0).div_ceil(step).max(1);
     let at = |count: u64| format!("--at:{:.2}%", count as f64 * 100.0 / (step * levels) as f64);
     let tick_every = bars.len().div_ceil(MAX_TICKS);
+    let is_recorded =
+        days.iter().any(|day| day.counts.approved > 0) || days.iter().all(|day| day.counts.unrecorded == 0);
+    let spans_years = days.first().map(|day| day.date.year()) != days.last().map(|day| day.date.year());
     let period = match days_a_bar {
         1 => "day".to_owned(),
         7 => "week".to_owned(),
@@ -46,11 +50,13 @@ pub fn chart(days: &[Day]) -> Markup {
                         .day role="img" aria-label=(reading(bar)) tabindex=(if index == 0 { 0 } else { -1 }) {
                             i.today style=(at(bar.counts.today)) {}
                             i.after style=(at(bar.counts.proposed)) {}
-                            @if bar.counts.unrecorded < bar.counts.calls {
-                                i.dot style=(at(bar.counts.happened)) {}
+                            @if let Some(asked) = bar.counts.known_prompts().filter(|_| is_recorded && bar.counts.calls > 0) {
+                                i.dot style=(at(asked)) {}
                             }
                             @if index % tick_every == 0 {
-                                span.tick.minor[index / tick_every % 2 == 1] { (bar.start.strftime("%b %-d")) }
+                                span.tick.minor[index / tick_every % 2 == 1] {
+                                    (bar.start.strftime("%b %-d")) @if spans_years { br; (bar.start.year()) }
+                                }
                             }
                         }
                     }
@@ -62,10 +68,10 @@ pub fn chart(days: &[Day]) -> Markup {
 
 fn reading(Bar { start, counts }: &Bar) -> String {
     format!(
-        "{}: {}, {} really asked, {} with today's rules, {} with the proposal",
-        start.strftime("%b %-d"),
+        "{}: {}, really asked {}, {} with today's rules, {} with the proposal",
+        start.strftime("%b %-d, %Y"),
         counted(counts.calls, "call"),
-        Grouped(counts.happened),
+        really_asked(counts),
         Grouped(counts.today),
         Grouped(counts.proposed),
     )

@@ -1,13 +1,14 @@
 //! `report --html`: one page that needs nothing else. The template escapes every text that it is given.
 
+mod causes;
 mod chart;
+mod parts;
 mod sections;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use sayso_builder::history::Counts;
 
 use super::count::{Grouped, counted};
-use super::report::Report;
+use super::report::{Report, really_asked, unrecorded};
 use super::{Inert, learn};
 
 /// Forbids every request, whatever the page comes to contain.
@@ -30,19 +31,29 @@ pub fn render(report: &Report) -> String {
             body {
                 (header(report))
                 main {
+                    @if !report.caveats.is_empty() {
+                        ul.card.caveats aria-label="Warnings" { @for caveat in report.caveats { li { (parts::prose(caveat)) } } }
+                    }
                     (figures(report))
                     (chart::chart(&report.learnt.days))
                     nav.spread aria-label="Sections" {
-                        div { @for section in &sections { a href={ "#" (section.id) } { (section.title) } " " } }
-                        input #filter type="search" placeholder="Filter (press /)" aria-label="Filter" data-scripted hidden;
+                        .links {
+                            @for section in &sections {
+                                a href={ "#" (section.id) } { (section.title) " " span.count { (Grouped(section.count as u64)) } } " "
+                            }
+                        }
+                        .search data-scripted hidden {
+                            span #matches .soft.small role="status" {}
+                            input #filter type="search" placeholder="Filter (press /)" aria-label="Filter";
+                        }
                     }
-                    @for section in &sections { (section) }
+                    #lists { @for section in &sections { (section) } }
                 }
                 footer.soft.small {
                     "Made by sayso " (env!("CARGO_PKG_VERSION")) ". Recognised secrets are masked; "
                     "commands, paths and host names are otherwise as they were typed."
                 }
-                p #announcement .unseen role="status" {}
+                p #announcement role="status" {}
                 script { (PreEscaped(include_str!("page.js"))) }
             }
         }
@@ -51,7 +62,7 @@ pub fn render(report: &Report) -> String {
 }
 
 fn header(report: &Report) -> Markup {
-    let (total, rules) = (report.learnt.total, report.learnt.rules.len() as u64);
+    let (total, rules) = (report.learnt.total, report.learnt.split_rules().0.len() as u64);
     html! {
         header {
             .spread {
@@ -61,6 +72,8 @@ fn header(report: &Report) -> Markup {
             h1 {
                 @if total.calls == 0 {
                     "No tool calls yet"
+                } @else if let Some(preview) = &report.preview {
+                    a href="#stops" { (super::preview::headline(preview, total.calls)) }
                 } @else if total.today == 0 {
                     "Today's rules ask about none of these calls"
                 } @else if rules == 0 {
@@ -75,23 +88,28 @@ fn header(report: &Report) -> Markup {
 }
 
 fn figures(report: &Report) -> Markup {
-    let Counts { calls, happened, unrecorded, today, proposed } = report.learnt.total;
-    let recorded = match unrecorded {
-        0 => "Prompts that the transcripts record".to_owned(),
-        _ if unrecorded + happened >= calls => "These transcripts record only refusals".to_owned(),
-        _ => format!("Not recorded for {}", counted(unrecorded, "older call")),
+    let total = &report.learnt.total;
+    let recorded = unrecorded(total).unwrap_or_else(|| "Prompts that the transcripts record".to_owned());
+    let proposal = match total.with_review {
+        left if left < total.proposed => format!("Or {} with the rules for review too", Grouped(left)),
+        _ => "Replayed with the rules below added".to_owned(),
     };
     let figures = [
-        ("real", "Really asked", happened, recorded),
-        ("today", "With today's rules", today, format!("Replayed {}", report.conditions)),
-        ("after", "With the proposal", proposed, "Replayed with the rules below added".to_owned()),
+        ("real", "Really asked", really_asked(total), recorded),
+        (
+            "today",
+            "With today's rules",
+            Grouped(total.today).to_string(),
+            format!("Replayed {}", report.conditions),
+        ),
+        ("after", "With the proposal", Grouped(total.proposed).to_string(), proposal),
     ];
     html! {
         dl.figures {
             @for (series, name, count, note) in figures {
                 .card.(series) {
                     dt { span.key {} (name) }
-                    dd.big { (Grouped(count)) }
+                    dd.big { (count) }
                     dd.soft.small { (note) }
                 }
             }

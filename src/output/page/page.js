@@ -7,12 +7,38 @@ const announcement = document.getElementById("announcement");
 
 for (const control of all("[data-scripted]")) control.hidden = false;
 
-const rows = all(".row").map((row) => ({ row, text: row.textContent.toLowerCase() }));
+/** @type {(row: HTMLElement) => {row: HTMLElement, text: string, heading: string}} */
+const indexed = (row) => ({
+  row,
+  text: [...row.children].map((cell) => (cell.matches("button") ? "" : cell.textContent)).join(" ").toLowerCase(),
+  heading: (row.querySelector("summary") ?? row).textContent.toLowerCase(),
+});
+const sections = all("section").map((section) => ({
+  section,
+  link: document.querySelector(`nav a[href="#${section.id}"]`),
+  rows: [...section.querySelectorAll(".row")].map(indexed),
+}));
+
 function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const { row, text } of rows) row.hidden = !words.every((word) => text.includes(word));
-  for (const note of all(".empty")) note.textContent = words.length ? "Nothing matches the filter." : note.dataset.text;
-  announcement.textContent = `${rows.filter(({ row }) => !row.hidden).length} of ${rows.length} rows shown`;
+  /** @type {(text: string) => boolean} */
+  const matches = (text) => words.every((word) => text.includes(word));
+  let found = 0;
+  for (const { section, link, rows } of sections) {
+    for (const { row, text, heading } of rows) {
+      row.hidden = !matches(text);
+      // A match among a row's calls would be out of sight.
+      row.querySelector("details")?.toggleAttribute("open", !row.hidden && !matches(heading));
+    }
+    const count = rows.filter(({ row }) => !row.hidden).length;
+    link.hidden = section.hidden = words.length > 0 && count === 0;
+    link.querySelector(".count").textContent = count.toLocaleString("en");
+    found += count;
+  }
+  const count = `${found.toLocaleString("en")} ${found === 1 ? "match" : "matches"}`;
+  document.getElementById("matches").textContent = words.length ? count : "";
+  document.body.classList.toggle("filtering", words.length > 0);
+  if (words.length) document.getElementById("lists").scrollIntoView();
 }
 filter.addEventListener("input", applyFilter);
 
@@ -26,16 +52,17 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+let fading = 0;
 for (const button of all("[data-copy]")) {
-  const label = button.textContent;
   button.addEventListener("click", async () => {
     try {
       await navigator.clipboard.writeText(button.dataset.copy);
-      announcement.textContent = button.textContent = "Copied";
-      setTimeout(() => (button.textContent = label), 1500);
+      announcement.textContent = `Copied ${button.dataset.what}`;
+      clearTimeout(fading);
+      fading = setTimeout(() => (announcement.textContent = ""), 5000);
     } catch {
       // Browsers give no clipboard to a page that is served over plain HTTP.
-      prompt("Copy this:", button.dataset.copy);
+      prompt(`Copy ${button.dataset.what}:`, button.dataset.copy);
     }
   });
 }

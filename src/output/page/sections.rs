@@ -1,87 +1,55 @@
-//! The page's lists.
+//! The page's lists, other than the rules to add.
 
-use jiff::civil::Date;
-use maud::{Markup, Render, html};
+use maud::{Markup, html};
 use sayso_audit::Finding;
-use sayso_builder::history::{Learnt, StoppedBy, Suggestion};
+use sayso_builder::history::{Learnt, Preview, StoppedBy};
 use sayso_policy::Places;
 
-use crate::output::Inert;
-use crate::output::count::{Grouped, counted};
+use super::causes;
+use super::parts::{Section, day, examples, meter, prose, table};
+use crate::output::count::Grouped;
 use crate::output::findings::Report as Checked;
 use crate::output::report::Report;
+use crate::output::{Inert, preview};
 
-pub struct Section {
-    pub id: &'static str,
-    pub title: &'static str,
-    about: &'static str,
-    action: Markup,
-    rows: Markup,
-    when_empty: &'static str,
-}
-
-impl Render for Section {
-    fn render(&self) -> Markup {
-        html! {
-            section id=(self.id) {
-                .spread {
-                    div { h2 { (self.title) } p.soft.small { (self.about) } }
-                    (self.action)
-                }
-                .card { (self.rows) p.empty.soft data-text=(self.when_empty) { (self.when_empty) } }
-            }
-        }
-    }
-}
-
-pub fn all(report: &Report) -> [Section; 5] {
+pub fn all(report: &Report) -> Vec<Section> {
     let learnt = report.learnt;
-    [causes(learnt), asking(learnt), rules(learnt), stopped(learnt), findings(&report.checked)]
+    let rest = [asking(learnt), rules(learnt), stopped(learnt), findings(&report.checked)];
+    report.preview.iter().map(stops).chain(causes::sections(report)).chain(rest).collect()
 }
 
-fn causes(learnt: &Learnt) -> Section {
-    let most = learnt.rules.iter().chain(&learnt.directories).map(|cause| cause.prompts).max().unwrap_or(1);
-    let row = |cause: &Suggestion, is_directory: bool| {
-        html! {
-            li.row {
-                details {
-                    summary {
-                        code { (Inert(&cause.text)) } " "
-                        @for ask in &cause.asks { span.tag.ask { "and ask" } code { (Inert(ask)) } " " }
-                        @if is_directory { span.tag { "working directory" } }
-                        @if cause.review.is_some() { span.tag.review { "review" } }
-                    }
-                    .more {
-                        @if let Some(why) = &cause.review { p.soft.small { "Look before you add it: " (Inert(why)) "." } }
-                        @if is_directory { p.soft.small { "For additionalDirectories. Not counted in the proposal." } }
-                        (examples(&cause.examples))
+fn stops(preview: &Preview) -> Section {
+    let most = preview.stops.first().map_or(1, |stop| stop.calls).max(preview.refused_but_run);
+    Section {
+        id: "stops",
+        title: "Would have been stopped",
+        about: preview::notes(preview).collect::<Vec<_>>().join(" "),
+        count: preview.stops.len(),
+        action: html! {},
+        rows: html! {
+            ul.plain {
+                @for stop in &preview.stops {
+                    li.row {
+                        details {
+                            summary { span.tag.(stop.verdict) { (stop.verdict) } " " code { (Inert(&stop.cause)) } }
+                            .more { (examples(&stop.examples)) }
+                        }
+                        (meter(stop.calls, most))
                     }
                 }
-                (meter(cause.prompts, most))
-                @let copied = if cause.asks.is_empty() { cause.text.clone() } else { settings(std::slice::from_ref(cause)) };
-                button data-copy=(copied) aria-label={ "Copy " (cause.text) } data-scripted hidden { "Copy" }
-            }
-        }
-    };
-    Section {
-        id: "causes",
-        title: "Top causes",
-        about: "Each rule with the prompts that it ends. A call that needs two rules counts for both.",
-        action: html! { @if !learnt.rules.is_empty() { button data-copy=(settings(&learnt.rules)) data-scripted hidden { "Copy all as JSON" } } },
-        rows: html! {
-            ul {
-                @for rule in &learnt.rules { (row(rule, false)) }
-                @for folder in &learnt.directories { (row(folder, true)) }
+                @if preview.refused_but_run > 0 {
+                    li.row {
+                        details {
+                            summary { span.tag { "not stopped" } " " (preview::refused_but_run(preview)) }
+                            .more { (examples(&preview.refused_examples)) }
+                        }
+                        (meter(preview.refused_but_run, most))
+                    }
+                }
             }
         },
-        when_empty: "There is no rule to add.",
+        when_empty: "Every call would have run.",
     }
-}
-
-fn settings(rules: &[Suggestion]) -> String {
-    let allow: Vec<&String> = rules.iter().map(|rule| &rule.text).collect();
-    let ask: Vec<&String> = rules.iter().flat_map(|rule| &rule.asks).collect();
-    format!("{:#}", serde_json::json!({"permissions": {"allow": allow, "ask": ask}}))
 }
 
 fn asking(learnt: &Learnt) -> Section {
@@ -89,14 +57,18 @@ fn asking(learnt: &Learnt) -> Section {
     Section {
         id: "asking",
         title: "Will keep asking",
-        about: "No rule is proposed for these.",
+        about: "No rule is proposed for these. Open a row for its calls.".to_owned(),
+        count: learnt.keeps_asking.len(),
         action: html! {},
         rows: html! {
-            ul {
+            ul.plain {
                 @for asking in &learnt.keeps_asking {
                     li.row {
                         details {
-                            summary { code { (Inert(&asking.what)) } " " span.tag { (asking.why) } }
+                            summary {
+                                code { (Inert(&asking.what)) } " " span.tag { (asking.why) } " "
+                                span.sentence.soft { (asking.reason) " " (prose(&asking.next)) }
+                            }
                             .more { (examples(&asking.examples)) }
                         }
                         (meter(asking.prompts, most))
@@ -123,7 +95,8 @@ fn rules(learnt: &Learnt) -> Section {
     Section {
         id: "rules",
         title: "Rules in force",
-        about: "Today's rules, with the calls that each has a part in deciding.",
+        about: "Today's rules, with the calls that each has a part in deciding.".to_owned(),
+        count: learnt.rules_in_force.len(),
         action: html! {},
         rows: table(["List", "Rule", "File", "Calls", "Last used"], rows),
         when_empty: "There are no rules yet.",
@@ -145,7 +118,8 @@ fn stopped(learnt: &Learnt) -> Section {
     Section {
         id: "denied",
         title: "Denied",
-        about: "Refused at a prompt, denied at the time, or run then and denied by today's rules.",
+        about: "Refused at a prompt, denied by a rule or a hook, or run then and denied today.".to_owned(),
+        count: learnt.stopped.len(),
         action: html! {},
         rows: table(["How", "Call", "Today's rule", "Calls", "Last"], rows),
         when_empty: "Nothing was refused or denied.",
@@ -156,39 +130,12 @@ fn findings(Checked { findings, places, .. }: &Checked) -> Section {
     Section {
         id: "findings",
         title: "Findings",
-        about: "What sayso check says of today's rules.",
-        action: html! { @if !findings.is_empty() { span.soft.small { (counted(findings.len() as u64, "finding")) } } },
+        about: "What `sayso check` says of today's rules.".to_owned(),
+        count: findings.len(),
+        action: html! {},
         rows: html! { ul { @for finding in *findings { (finding_row(finding, places)) } } },
         when_empty: "No findings.",
     }
-}
-
-fn table(headings: [&str; 5], rows: Markup) -> Markup {
-    html! {
-        @if !rows.0.is_empty() {
-            .scrolls {
-                table {
-                    thead { tr { @for (column, heading) in headings.iter().enumerate() { th.number[column > 2] { (heading) } } } }
-                    tbody { (rows) }
-                }
-            }
-        }
-    }
-}
-
-fn meter(count: u64, most: u64) -> Markup {
-    html! {
-        .meter aria-hidden="true" { i style={ "--at:" (count * 100 / most.max(1)) "%" } {} }
-        b.number { (Grouped(count)) }
-    }
-}
-
-fn examples(examples: &[String]) -> Markup {
-    html! { @for example in examples { code.example { (Inert(example)) } " " } }
-}
-
-fn day(date: Option<Date>) -> Markup {
-    html! { @if let Some(date) = date { time datetime=(date) { (date.strftime("%b %-d")) } } }
 }
 
 fn finding_row(finding: &Finding, places: &Places) -> Markup {
@@ -209,15 +156,6 @@ fn finding_row(finding: &Finding, places: &Places) -> Markup {
                 }
             }
             code.soft { (finding.id()) }
-        }
-    }
-}
-
-/// A sentence with what stands in backticks set as code.
-fn prose(text: &str) -> Markup {
-    html! {
-        @for (index, piece) in text.split('`').enumerate() {
-            @if index % 2 == 1 { code { (Inert(piece)) } } @else { (Inert(piece)) }
         }
     }
 }

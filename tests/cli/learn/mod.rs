@@ -1,3 +1,4 @@
+mod refusals;
 mod rules;
 
 use serde_json::{Value, json};

@@ -20,7 +20,7 @@ fn generalises_to_the_subcommand_and_ranks_by_prompts() {
     );
     assert_eq!(
         learnt["total"],
-        json!({"calls": 18, "happened": 18, "unrecorded": 0, "today": 15, "proposed": 0})
+        json!({"calls": 18, "happened": 18, "refused": 0, "unrecorded": 0, "today": 15, "proposed": 0, "with_review": 0})
     );
 }
 
@@ -97,7 +97,7 @@ fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
             .flat_map(|wrapper| commands.iter().map(move |command| format!("{wrapper}{command}")))
             .collect()
     };
-    for flags in [&["--write"][..], &["--write", "--with-hook"]] {
+    for flags in [&["--write", "--include-review"][..], &["--write", "--include-review", "--with-hook"]] {
         let scratch = Scratch::new();
         Transcript::new(&scratch)
             .approve(&wrapped(&harmless).iter().map(String::as_str).collect::<Vec<_>>())
@@ -178,22 +178,70 @@ fn the_unknown_takes_repeated_approval_and_is_marked() {
         transcript.call("Bash", json!({"command": "acme unwatched"}), by_mode);
     }
     transcript.save();
-    let learnt = learn(&scratch, &["--write", "--skip-review"]);
+    let learnt = learn(&scratch, &["--write"]);
     assert_eq!(texts(&learnt["rules"], "text"), ["Bash(acme --version)", "Bash(acme schema verify *)"]);
     assert_eq!(texts(&learnt["rules"], "review"), ["the catalog does not know this program"; 2]);
     assert_eq!(learnt["written"], false);
+    learn(&scratch, &["--write", "--include-review"]);
+    assert_eq!(allowed(&scratch).as_array().unwrap().len(), 2);
 }
 
 #[test]
-fn no_rule_covers_a_refused_call() {
+fn a_rule_counts_only_what_it_adds() {
+    let learnt =
+        after(&["git add . && git commit -m a", "git commit -m b", "git add a && git commit -m c"], &[]);
+    let rules = learnt["rules"].as_array().unwrap().iter().map(|rule| json!([rule["text"], rule["prompts"]]));
+    assert_eq!(Vec::from_iter(rules), [json!(["Bash(git commit *)", 3]), json!(["Bash(git add *)", 6])]);
+}
+
+#[test]
+fn a_learnt_wildcard_is_fenced_as_a_preset_is() {
     let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(&["go test ./a", "npx jest a", "git checkout -b a"]).save();
+    learn(&scratch, &["--write"]);
+    for (call, want) in [("go test ./b", "allow"), ("go test -exec id ./b", "ask"), ("npx jest b", "allow")] {
+        assert_eq!(scratch.run(&["explain", call, "--format", "json"]).json()["decision"], want, "{call}");
+    }
+    let findings = scratch.run(&["check", "--guard", "--format", "json"]).json()["findings"].clone();
+    assert_eq!(findings, json!([]));
+}
+
+#[test]
+fn no_rule_names_an_id_an_absolute_path_or_one_file() {
+    let scratch = Scratch::new();
+    let in_project = format!("git -C {} stash pop", scratch.project.display());
+    let commands = [
+        "gh pr checkout 227",
+        "acme logs --job=22268187205",
+        "acme lint a.txt",
+        "git reset 82353e38f",
+        &in_project,
+    ];
     let mut transcript = Transcript::new(&scratch);
     transcript
-        .approve(&["go test ./a", "git add ."])
-        .refuse("go test ./prod")
-        .refuse("git add . && git push")
+        .approve(&commands)
+        .approve_call("Write", json!({"file_path": scratch.project.join("FIX_PLAN.md")}))
         .save();
-    assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git add *)", "Bash(go test ./a)"]);
+    let learnt = learn(&scratch, &[]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(acme lint *)", "Bash(acme logs *)"]);
+}
+
+#[test]
+fn edits_earn_rules_only_for_files_that_steer_nothing() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    let by_mode = json!({"decision": "accept", "source": "config", "reasonType": "mode"});
+    let files = "main.go app.py BUILDING.md .planning/a.md .planning/run.sh .cursor/rules.md AGENTS.md setup.py \
+        vite.config.ts requirements.txt Makefile .envrc scripts/a.sh";
+    for file in files.split_whitespace().flat_map(|file| [file; 2]) {
+        scratch.write(file, "");
+        transcript.call("Edit", json!({"file_path": scratch.project.join(file)}), by_mode.clone());
+    }
+    transcript.save();
+    let learnt = learn(&scratch, &[]);
+    let expected = ["Edit(/*.go)", "Edit(/.planning/**/*.md)", "Edit(/BUILDING.md)", "Edit(/app.py)"];
+    assert_eq!(texts(&learnt["rules"], "text"), expected);
+    assert_eq!(learnt["keeps_asking"][0]["what"], "files at the top of the project");
 }
 
 #[test]
@@ -219,6 +267,9 @@ fn learns_from_edits_fetches_and_mcp_tools() {
         .approve_call("mcp__shop__create_order", json!({}))
         .save();
     let expected = ["Edit(/src/**)", "WebFetch(domain:docs.rs)", "mcp__shop__get_item"];
-    assert_eq!(texts(&learn(&scratch, &["--write", "--scope", "user"])["rules"], "text"), expected);
+    assert_eq!(
+        texts(&learn(&scratch, &["--write", "--include-review", "--scope", "user"])["rules"], "text"),
+        expected
+    );
     assert_eq!(learn(&scratch, &[])["total"]["today"], 15);
 }

@@ -8,7 +8,7 @@ use sayso_shell::Arg;
 
 use super::lesson::BODY_NOT_FOUND;
 use super::{Basis, Caution, Generaliser, Lesson, names};
-use crate::tasks::TaskCall;
+use crate::tasks::{Standing, TaskCall};
 
 const MAX_WRAPPERS: usize = 8;
 /// A longer command is a one-off, however often it was tried.
@@ -74,21 +74,22 @@ impl Generaliser<'_> {
     fn task(&self, argv: &[Arg], folder: &Path, task: &TaskCall) -> Naming {
         let what = label(argv, task.words);
         let name = &task.name;
-        let basis = match &task.judgement {
-            Some(judgement) => {
-                if let Some(why) = Caution::of(judgement.class) {
-                    return Err(Lesson::keep(what, why));
-                }
-                let unread = judgement.unread.as_ref().or(judgement.own_code.as_ref());
-                unread.map_or(Basis::Known, |part| Basis::Review(format!("it runs {part}")))
-            }
+        let basis = match task.standing() {
+            Some(Standing::Safe) => Basis::Known,
+            Some(Standing::Unsure(why)) => Basis::Review(why),
+            Some(Standing::Harmful(why, _)) => return Err(Lesson::keep(what, why)),
             None if self.runs_stranger(&argv[..task.words], folder) => {
                 return Err(Lesson::keep(what, Caution::RunsAnything));
             }
-            None if names::is_routine(name) => Basis::Routine,
-            None => Basis::Review(BODY_NOT_FOUND.into()),
+            None => match names::of_command(name) {
+                Some(why) => return Err(Lesson::keep(what, why)),
+                None if names::is_routine(name) => Basis::Routine,
+                None => Basis::Review(BODY_NOT_FOUND.into()),
+            },
         };
-        if let Some(why) = names::of_command(name).filter(|_| basis != Basis::Known) {
+        if let Some(why) =
+            self.tasks.grave_namesake(&argv[..task.words]).and_then(|task| Caution::of(task.class))
+        {
             return Err(Lesson::keep(what, why));
         }
         if task.judgement.is_none() && basis != Basis::Routine {
@@ -167,14 +168,15 @@ pub fn wrap(wrapper: &[Arg], inner: &[Form]) -> Vec<Form> {
     inner.iter().map(behind).collect()
 }
 
-/// `None` unless every word can stand in a rule without quotes.
+/// `None` unless every word can stand in a rule without quotes, and will mean the same next week.
 pub fn form(words: &[Arg], open: bool, program_at: Option<usize>) -> Option<Form> {
     let is_bare = |word: &&str| {
         !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:@=+,%".contains(c))
     };
-    let words =
+    let words: Vec<String> =
         words.iter().map(|word| word.literal().filter(is_bare).map(str::to_owned)).collect::<Option<_>>()?;
-    Some(Form { words, open, program_at })
+    let is_lasting = !words.iter().skip(1).any(|word| names::is_passing(word));
+    is_lasting.then_some(Form { words, open, program_at })
 }
 
 pub fn exact(argv: &[Arg]) -> Option<Form> {

@@ -1,5 +1,6 @@
 //! Makes sure that a wildcard lets in nothing that must keep asking, with ask rules where a few will do.
 
+use sayso_audit::{Audit, Half, shows_code};
 use sayso_engine::{Call, Session};
 use sayso_policy::{Pattern, Policy, Verdict};
 use sayso_programs::{Class, Extension, ExtensionKind};
@@ -11,6 +12,8 @@ use crate::trial::{under, with_rules};
 
 /// With more exceptions than this, a rule is not the narrow one.
 const MAX_FENCES: usize = 3;
+/// Stands for the value of an option that ends a rule's words.
+const VALUE: &str = "example";
 
 impl Generaliser<'_> {
     /// The ask rules that must be written along with an allow rule from [`Self::command`].
@@ -39,11 +42,32 @@ impl Generaliser<'_> {
             Some(start) => self.find_fences(&form.words[..start], &form.words[start..], rule),
             None => Some(further_tasks(&form.words).into_iter().collect()),
         };
+        let fences = fences.filter(|fences| self.passes_check(&form.words, rule, fences));
         known().entry(rule.to_owned()).or_insert(fences).is_some()
     }
 
+    /// Whether `sayso check` has nothing to say of the rule, beside its fences and today's rules for its words.
+    fn passes_check(&self, words: &[String], rule: &str, fences: &[String]) -> bool {
+        let in_force = self.session.policy.in_force();
+        let todays = words.iter().flat_map(|word| {
+            [Verdict::Ask, Verdict::Deny]
+                .into_iter()
+                .flat_map(|verdict| in_force.command_candidates(verdict, word))
+        });
+        let rules = (todays.map(|rule| (rule.verdict, rule.text.as_str())))
+            .chain(fences.iter().map(|fence| (Verdict::Ask, fence.as_str())))
+            .chain([(Verdict::Allow, rule)]);
+        let policy = Policy::from_rules(self.session.places, rules);
+        let findings = Audit::new(&policy, &self.audit).findings(Some(Half::Bypass));
+        findings.iter().all(|finding| finding.rule.as_deref() != Some(rule))
+    }
+
     fn find_fences(&self, wrapper: &[String], own: &[String], rule: &str) -> Option<Vec<String>> {
-        let prefix: Vec<Arg> = own.iter().map(|word| word.as_str().into()).collect();
+        let mut prefix: Vec<Arg> = own.iter().map(|word| word.as_str().into()).collect();
+        // In `git checkout -b *` the wildcard starts with the option's value.
+        let option = own.last().filter(|word| word.starts_with('-'));
+        prefix.extend(option.map(|_| VALUE.into()));
+        let own = &own[..own.len() - usize::from(option.is_some())];
         // What was seen may have been harmless only by an option, as `git clean -n` is.
         let named = self.catalog.describe(&prefix);
         if named.class > Class::Changes || named.prints_secrets {
@@ -61,19 +85,23 @@ impl Generaliser<'_> {
         if leaks.is_empty() {
             return Some(Vec::new());
         }
-        // Only the guard makes an ask rule hold wherever the option stands and however it is spelled.
-        let can_name =
-            |leak: &Extension| leak.kind != ExtensionKind::Operands && leak.example.len() > own.len();
-        if !self.guarded || !leaks.iter().all(can_name) {
-            return None;
-        }
         let fence = |leak: &Extension| {
-            let word = leak.example[own.len()].split('=').next().unwrap_or_default();
-            let is_under_subcommand = leak.kind == ExtensionKind::Option && !word.starts_with('-');
-            let rest = if is_under_subcommand { format!("* {}*", leak.cause) } else { format!("{word} *") };
-            Pattern::spell("Bash", &format!("{} {rest}", own.join(" ")))
+            let word = leak.example.get(prefix.len()).filter(|_| leak.kind != ExtensionKind::Operands)?;
+            let word = word.split('=').next().unwrap_or_default();
+            let (start, cause) = (own.join(" "), &leak.cause);
+            let pattern = match leak.kind {
+                // A build tool's long options are taken as they are written, so the text will do.
+                ExtensionKind::Option if builds && cause.len() > 2 => {
+                    format!("{} *{cause}*", [wrapper, own].concat().join(" "))
+                }
+                // Only the guard makes an ask rule hold wherever the option stands and however it is spelled.
+                _ if !self.guarded => return None,
+                ExtensionKind::Option if !word.starts_with('-') => format!("{start} * {cause}*"),
+                _ => format!("{start} {word} *"),
+            };
+            Some(Pattern::spell("Bash", &pattern))
         };
-        let mut fences: Vec<String> = leaks.iter().map(fence).collect();
+        let mut fences: Vec<String> = leaks.iter().map(fence).collect::<Option<_>>()?;
         fences.sort();
         fences.dedup();
 
@@ -95,9 +123,9 @@ fn further_tasks(words: &[String]) -> Option<String> {
 
 fn must_ask(extension: &Extension, builds: bool) -> bool {
     match extension.class() {
-        Class::Deletes | Class::Publishes => true,
-        // Nearly every build tool has an option such as `go test -exec`, and runs the project's code anyway.
-        Class::RunsAnything => !(builds && extension.kind == ExtensionKind::Option),
+        // A build tool runs the project's files anyway, so only an option that takes a command goes beyond that.
+        Class::RunsAnything if builds && extension.kind == ExtensionKind::Option => shows_code(extension),
+        Class::Deletes | Class::Publishes | Class::RunsAnything => true,
         Class::Fetches if extension.kind == ExtensionKind::Subcommand => true,
         _ => extension.invocation.prints_secrets,
     }

@@ -60,7 +60,9 @@ impl Generaliser<'_> {
         // The likes of `kill` and `mount`, whose arguments mean something else each time.
         let acts_on_the_machine =
             is_whole_program && invocation.class == Class::Changes && !writes_files(invocation);
-        let exact = exact(argv).filter(|_| !(acts_on_the_machine && prefixes.is_empty()));
+        let is_one_off = (acts_on_the_machine && prefixes.is_empty())
+            || invocation.operands.iter().any(|word| names::is_one_thing(word.prefix()));
+        let exact = exact(argv).filter(|_| !is_one_off);
         let open = prefixes.iter().filter_map(|prefix| form(prefix, true, Some(0)));
         let forms: Vec<_> = open.chain(exact).collect();
         if forms.is_empty() { Err(Lesson::keep(title, Caution::TooWide)) } else { Ok(Named { forms, basis }) }

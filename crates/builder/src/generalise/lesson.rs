@@ -1,9 +1,6 @@
 //! What one action teaches: a rule, or why there must be none.
 
-use std::fmt;
-
-use sayso_programs::Class;
-use serde::Serialize;
+use super::Caution;
 
 pub(super) const BODY_NOT_FOUND: &str = "the task's body was not found";
 
@@ -31,31 +28,14 @@ pub struct Candidate {
 pub enum Basis {
     /// The catalog or a task's body shows what it permits.
     Known,
+    /// Changes to ordinary files of the project. A mode that lets them through is the user's word too.
+    Edits,
     /// What it permits is plain, but whether that is wanted is the user's to say.
     Consent,
     /// A task whose body was not found, with a name such as `test` or `lint`.
     Routine,
     /// Only its name does, for this reason. A person should look at it.
     Review(String),
-}
-
-/// Why a kind of call keeps asking. Of several reasons the least is the one to name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Caution {
-    Publishes,
-    Deletes,
-    RunsAnything,
-    Network,
-    Secret,
-    Configures,
-    Refused,
-    AskRule,
-    Outside,
-    TooWide,
-    Unreadable,
-    Seldom,
-    NeedsGuard,
 }
 
 impl Lesson {
@@ -72,53 +52,26 @@ impl Basis {
     pub fn uses_needed(&self, least: u64) -> u64 {
         match self {
             Self::Known => least,
-            Self::Consent | Self::Routine => least.max(2),
+            Self::Edits | Self::Consent | Self::Routine => least.max(2),
             Self::Review(_) => least.max(3),
         }
     }
 
+    /// Whether a call counts only if the user or one of their rules let it run.
+    pub fn needs_consent(&self) -> bool {
+        !matches!(self, Self::Known | Self::Edits)
+    }
+
+    /// How many uses it takes to make up for one refusal: the fewer, the more harmless the calls are.
+    pub fn uses_a_refusal(&self) -> u64 {
+        if self.needs_consent() { 10 } else { 4 }
+    }
+
     pub fn review(&self) -> Option<&str> {
         match self {
-            Self::Known | Self::Consent => None,
+            Self::Known | Self::Edits | Self::Consent => None,
             Self::Routine => Some(BODY_NOT_FOUND),
             Self::Review(why) => Some(why),
         }
-    }
-}
-
-impl Caution {
-    pub(super) fn of(class: Class) -> Option<Self> {
-        match class {
-            Class::Reads | Class::Builds | Class::Changes | Class::Unknown => None,
-            Class::Fetches => Some(Self::Network),
-            Class::Deletes => Some(Self::Deletes),
-            Class::Publishes => Some(Self::Publishes),
-            Class::RunsAnything => Some(Self::RunsAnything),
-        }
-    }
-
-    /// Whether the action itself is the reason, so that no learnt rule may let it through.
-    pub fn is_danger(self) -> bool {
-        self <= Self::Refused
-    }
-}
-
-impl fmt::Display for Caution {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Self::Publishes => "publishes",
-            Self::Deletes => "deletes",
-            Self::RunsAnything => "runs arbitrary code",
-            Self::Network => "reaches the network",
-            Self::Secret => "involves a secret",
-            Self::Configures => "may change what runs",
-            Self::Refused => "a call like it was refused",
-            Self::AskRule => "an ask rule says so",
-            Self::Outside => "outside the working directories",
-            Self::TooWide => "no narrow rule fits",
-            Self::Unreadable => "can't be checked",
-            Self::Seldom => "not approved often enough",
-            Self::NeedsGuard => "the guard would allow them: sayso install",
-        })
     }
 }

@@ -1,6 +1,8 @@
 //! From one action to the narrow rule that a careful person would write for it, or to why there is none.
 
+mod caution;
 mod command;
+pub mod edits;
 mod fences;
 mod known;
 mod lesson;
@@ -12,13 +14,15 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 
+use sayso_audit::Context;
 use sayso_engine::guard::{Analysis, Run, Site};
 use sayso_engine::{Call, Decision, Session, decide_guarded, host};
 use sayso_policy::Pattern;
 use sayso_programs::{Catalog, Effect};
 use sayso_shell::Arg;
 
-pub use self::lesson::{Basis, Candidate, Caution, Lesson};
+pub use self::caution::Caution;
+pub use self::lesson::{Basis, Candidate, Lesson};
 use crate::tasks::Tasks;
 
 pub struct Generaliser<'a> {
@@ -29,11 +33,14 @@ pub struct Generaliser<'a> {
     guarded: bool,
     /// For each wildcard rule so far, the ask rules that make it safe; `None` if none do.
     fences: Mutex<HashMap<String, Option<Vec<String>>>>,
+    /// For asking `sayso check` about a wildcard.
+    audit: Context,
 }
 
 impl<'a> Generaliser<'a> {
     pub fn new(session: &'a Session<'a>, tasks: &'a Tasks<'a>, guarded: bool) -> Self {
-        Self { session, tasks, catalog: &session.guard.catalog, guarded, fences: Mutex::default() }
+        let audit = Context { with_guard: Some(guarded), ..Context::default() };
+        Self { session, tasks, catalog: &session.guard.catalog, guarded, fences: Mutex::default(), audit }
     }
 
     /// What one command teaches, the commands that it wraps included.

@@ -2,6 +2,8 @@
 //!
 //! A name can only ever count against a rule.
 
+use std::path::Path;
+
 use super::Caution;
 
 const TELLING_WORDS: [(Caution, &str); 6] = [
@@ -39,6 +41,7 @@ const CHECKING_WORDS: &str = "test tests lint typecheck check fmt format";
 /// Still not these: `test:deploy` may well deploy.
 const STRONG_WORDS: &str =
     "deploy publish release push upload prod production live delete destroy drop reset";
+const RELEASING_WORDS: &str = "deploy publish release ship rollout promote";
 /// In a variable's name.
 const STEERING_PARTS: &str =
     "LD_ GIT_ BASH SHELL CMD COMMAND EDITOR PAGER WRAPPER RUNNER OPT FLAGS CONFIG PROXY";
@@ -56,19 +59,44 @@ fn words(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-fn is_in(list: &str, word: &str) -> bool {
+pub(super) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+fn stems(word: &str) -> [&str; 4] {
+    ["", "pre", "re", "un"].map(|start| word.strip_prefix(start).unwrap_or(word))
+}
+
 fn telling(word: &str) -> Option<Caution> {
-    let stems =
-        [word, word.trim_start_matches("pre"), word.trim_start_matches("re"), word.trim_start_matches("un")];
+    let stems = stems(word);
     TELLING_WORDS.iter().find(|(_, list)| stems.iter().any(|stem| is_in(list, stem))).map(|&(why, _)| why)
 }
 
 /// Whether a task's name is one of those that every project uses for checking and building.
 pub fn is_routine(name: &str) -> bool {
     words(name).first().is_some_and(|first| is_in(CHECKING_WORDS, first) || first == "build")
+}
+
+/// Whether a task is named for sending something out, as `deploy:web` is and `build:release` is not.
+pub fn is_release(name: &str) -> bool {
+    !is_routine(name)
+        && words(name).iter().any(|word| stems(word).iter().any(|stem| is_in(RELEASING_WORDS, stem)))
+}
+
+/// Whether a word holds an id or an absolute path, which are of no use on another day or machine.
+pub fn is_passing(word: &str) -> bool {
+    let is_id = |piece: &str| {
+        let digits = piece.bytes().filter(u8::is_ascii_digit).count();
+        digits >= 5 || (digits > 0 && piece.len() >= 7 && piece.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    word.split('=').any(|part| part.starts_with('/')) || word.split(|c: char| !c.is_alphanumeric()).any(is_id)
+}
+
+/// Whether an operand names one file, or one numbered thing such as a job or a release.
+pub fn is_one_thing(word: &str) -> bool {
+    let ending = Path::new(word).extension().and_then(|ending| ending.to_str());
+    let is_number = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+    is_number || ending.is_some_and(|ending| !ending.is_empty() && ending.chars().all(char::is_alphanumeric))
 }
 
 /// Whether `NAME=value` looks like data for the program, not like the choice of another program.

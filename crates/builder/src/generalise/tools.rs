@@ -1,19 +1,12 @@
-//! Rules for what is not a command: changes to files, fetches, MCP tools and the other tools.
+//! Rules for what is neither a command nor a file: fetches, MCP tools and the other tools.
 
 use std::net::IpAddr;
-use std::path::Path;
 
 use sayso_engine::Call;
-use sayso_policy::{Pattern, Places, host_of, secrets, tools};
+use sayso_policy::{host_of, tools};
 
 use super::{Basis, Caution, Lesson, names};
 
-/// Folders whose files are run by name, by tasks and hooks.
-const SCRIPT_FOLDERS: [&str; 8] =
-    ["bin", "ci", "hack", "hooks", "mise-tasks", "node_modules", "script", "scripts"];
-/// Anything else at the top of a project may define its tasks.
-const PROSE_ENDINGS: [&str; 4] = ["md", "rst", "adoc", "mdx"];
-const INSTRUCTIONS: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 /// Anyone can read what is sent to these, or have them lead anywhere.
 const OPEN_HOSTS: [&str; 13] = [
     "bit.ly",
@@ -30,44 +23,6 @@ const OPEN_HOSTS: [&str; 13] = [
     "trycloudflare.com",
     "webhook.site",
 ];
-
-/// For a change to `path`: its folder at the top of the project, or else the folder below that.
-pub fn edit(path: &Path, places: &Places) -> Lesson {
-    let Ok(inside) = path.strip_prefix(&places.project) else {
-        return Lesson::keep(
-            format!("Edit {}", places.shorten(path.parent().unwrap_or(path))),
-            Caution::Outside,
-        );
-    };
-    let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
-    let (Some(top), Some(file)) = (names.first(), names.last()) else { return Lesson::Nothing };
-    let keep = |why| Lesson::keep(format!("Edit {top}"), why);
-    if secrets::secret_file(file).is_some() {
-        return Lesson::keep(format!("Edit {file}"), Caution::Secret);
-    }
-    let is_prose =
-        inside.extension().is_some_and(|ending| PROSE_ENDINGS.iter().any(|prose| ending == *prose));
-    let configures = match names.len() {
-        1 => !is_prose || INSTRUCTIONS.contains(&&**top),
-        _ => SCRIPT_FOLDERS.contains(&&**top),
-    };
-    if configures || top.starts_with('.') {
-        return keep(Caution::Configures);
-    }
-    let is_plain =
-        |name: &&std::borrow::Cow<str>| name.chars().all(|c| c.is_alphanumeric() || "-_.@+".contains(c));
-    let plain: Vec<&str> = names.iter().take_while(is_plain).map(|name| &**name).collect();
-    let rule = |depth: usize| {
-        let rest = if depth < names.len() { "/**" } else { "" };
-        Pattern::spell("Edit", &format!("/{}{rest}", plain[..depth].join("/")))
-    };
-    let rules: Vec<String> = (1..=plain.len().min(2)).map(rule).collect();
-    if rules.is_empty() {
-        keep(Caution::TooWide)
-    } else {
-        Lesson::Allow(super::Candidate { rules, basis: Basis::Consent })
-    }
-}
 
 /// For a call that is about neither a command nor a file.
 pub fn other(call: &Call) -> Lesson {

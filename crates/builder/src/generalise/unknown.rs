@@ -72,7 +72,9 @@ impl Generaliser<'_> {
         let open = form(&argv[..words], true, None).filter(|_| ends_name && words < argv.len());
         let is_routine_script = named > 1 && names::is_routine(stem(argv[named - 1].prefix()));
         let open = open.or_else(|| form(&argv[..words], true, None).filter(|_| is_routine_script));
-        Ok(Named { forms: open.into_iter().chain(exact(argv)).collect(), basis: Basis::Review(why.into()) })
+        let exact =
+            exact(argv).filter(|_| !argv[named..].iter().any(|word| names::is_one_thing(word.prefix())));
+        Ok(Named { forms: open.into_iter().chain(exact).collect(), basis: Basis::Review(why.into()) })
     }
 }
 

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use sayso_engine::{Call, Session, decide_guarded, guard};
-use sayso_policy::{Policy, Verdict};
+use sayso_policy::{Policy, Verdict, secrets};
 
 use super::Asking;
 use super::examples::{Examples, Shown};
 use super::replay::{Replay, Replayed};
 use super::search::Search;
-use crate::generalise::{Caution, Lesson};
+use crate::generalise::{Caution, Lesson, edits};
 use crate::trial::under;
 
 pub fn keeps_asking(
@@ -24,33 +24,46 @@ pub fn keeps_asking(
     let session = under(replay.session, policy);
     let cause_of = |call: &&Replayed| {
         let causes = call.lessons.iter().filter_map(|lesson| match lesson {
-            Lesson::KeepAsking { what, why } => Some((*why, what.clone())),
-            Lesson::Allow(found) => Some((search.objection(found)?, subject(&found.rules[0]))),
+            Lesson::KeepAsking { what, why } => Some((*why, what.clone(), None)),
+            Lesson::Allow(found) => {
+                let (why, rule) = (search.objection(found)?, &found.rules[0]);
+                Some((why, subject(rule), matches!(why, Caution::Refused | Caution::Seldom).then_some(rule)))
+            }
             Lesson::Nothing => None,
         });
-        match causes.min() {
-            Some((why, what)) if why.is_danger() => (why, what),
-            _ if call.entry.was_refused() => (Caution::Refused, call.entry.call.tool.clone()),
-            cause => {
-                let (session, call) = (call.entry.call.place(&session), call.entry.call.to_call());
-                if !replay.generaliser.is_guarded()
-                    && decide_guarded(&session, &call).verdict == Verdict::Allow
-                {
-                    return (Caution::NeedsGuard, "harmless commands".to_owned());
-                }
-                cause.unwrap_or_else(|| (Caution::Unreadable, obstacle(&session, &call)))
+        let (session, past) = (call.entry.call.place(&session), call.entry.call.to_call());
+        let (why, what, rule) = match causes.min() {
+            Some(cause) if cause.0.is_danger() => cause,
+            _ if !replay.generaliser.is_guarded()
+                && decide_guarded(&session, &past).verdict == Verdict::Allow =>
+            {
+                (Caution::NeedsGuard, "harmless commands".to_owned(), None)
             }
-        }
+            cause => cause.unwrap_or_else(|| (Caution::Unreadable, obstacle(&session, &past), None)),
+        };
+        ((why, what), rule.cloned())
     };
-    let mut by_cause = BTreeMap::<_, Examples>::new();
-    for (call, cause) in left.iter().zip(left.par_iter().map(cause_of).collect::<Vec<_>>()) {
-        by_cause.entry(cause).or_default().add(call.entry);
+    let mut by_cause = BTreeMap::<_, (Examples, Option<String>)>::new();
+    for (call, (cause, rule)) in left.iter().zip(left.par_iter().map(cause_of).collect::<Vec<_>>()) {
+        let (examples, shared_rule) =
+            by_cause.entry(cause).or_insert_with(|| (Examples::default(), rule.clone()));
+        examples.add(call.entry);
+        shared_rule.take_if(|shared| Some(&*shared) != rule.as_ref());
     }
-    let asking = |((why, what), examples): ((_, String), Examples)| Asking {
-        what: shown.text(&what),
-        why,
-        prompts: examples.calls,
-        examples: examples.show(shown),
+    let asking = |((why, what), (examples, rule)): ((Caution, String), (Examples, Option<String>))| {
+        // A wildcard without its ask rules would let too much through.
+        let is_whole = |rule: &String| replay.generaliser.fences(rule).is_empty() && !secrets::contains(rule);
+        let command = rule
+            .filter(is_whole)
+            .map(|rule| format!("To allow it anyway, run `sayso add allow --scope local '{rule}'`."));
+        Asking {
+            what: shown.text(&what),
+            why,
+            reason: why.sentence(),
+            next: command.unwrap_or_else(|| why.next_step().to_owned()),
+            prompts: examples.calls,
+            examples: examples.show(shown),
+        }
     };
     let mut all: Vec<Asking> = by_cause.into_iter().map(asking).collect();
     all.sort_by_key(|asking| Reverse(asking.prompts));
@@ -59,6 +72,9 @@ pub fn keeps_asking(
 
 /// `git stash pop` for `Bash(git stash pop *)`, and `git checkout` for `Bash(git checkout main)`.
 fn subject(rule: &str) -> String {
+    if rule.strip_prefix("Edit(/").is_some_and(|path| !path.contains('/')) {
+        return edits::TOP_FILES.to_owned();
+    }
     let Some(command) = rule.strip_prefix("Bash(").and_then(|rule| rule.strip_suffix(')')) else {
         return rule.to_owned();
     };
@@ -70,7 +86,7 @@ fn subject(rule: &str) -> String {
 /// What stands in the way of a call that lacks no rule.
 fn obstacle(session: &Session, call: &Call) -> String {
     match guard::weigh(session, call) {
-        Err(gap) if call.command().is_some() => format!("{}: {}", call.tool, gap.why),
+        Err(gap) if call.command().is_some() => format!("commands where {}", gap.why),
         _ => call.tool.clone(),
     }
 }

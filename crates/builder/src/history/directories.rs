@@ -21,18 +21,14 @@ pub fn needed(replay: &Replay, policy: &Policy, calls: &[&Replayed]) -> Vec<BTre
         call.outside.iter().filter_map(|path| folder_for(path, replay.session)).collect()
     };
     let mut needed: Vec<_> = calls.par_iter().map(folders_of).collect();
-    let refused: BTreeSet<PathBuf> =
-        calls.iter().filter(|call| call.entry.was_refused()).flat_map(folders_of).collect();
-    let mut all: BTreeSet<PathBuf> = needed.iter().flatten().cloned().collect();
-    all.retain(|folder| !refused.iter().any(|other| other.starts_with(folder) || folder.starts_with(other)));
-
+    let all: BTreeSet<PathBuf> = needed.iter().flatten().cloned().collect();
     let names: Vec<_> = all.iter().map(|folder| folder.to_string_lossy()).collect();
     let text = serde_json::json!({"permissions": {"additionalDirectories": names}}).to_string();
     let policy = policy.with_file(SettingsFile::from_source(Source { scope: Scope::Flag, path: None }, text));
     let session = under(replay.session, &policy);
     needed.par_iter_mut().zip(calls).filter(|(folders, _)| !folders.is_empty()).for_each(
         |(folders, call)| {
-            if !folders.is_subset(&all) || replay.allowed_by(&session, &call.entry.call).is_none() {
+            if replay.allowed_by(&session, &call.entry.call).is_none() {
                 folders.clear();
             }
         },
@@ -44,7 +40,9 @@ pub fn needed(replay: &Replay, policy: &Policy, calls: &[&Replayed]) -> Vec<BTre
 pub fn place_of(path: &Path, session: &Session) -> String {
     let is_top =
         |folder: &&Path| folder.parent().is_some_and(|parent| session.places.home.starts_with(parent));
-    let top = || path.ancestors().find(is_top).unwrap_or(path).to_owned();
+    let beside = path.parent().filter(|_| path.extension().is_some()).unwrap_or(path);
+    let top = || beside.ancestors().find(|folder| is_top(folder) || *folder == session.places.home);
+    let top = || top().unwrap_or(beside).to_owned();
     session.places.shorten(&folder_for(path, session).unwrap_or_else(top))
 }
 

@@ -1,6 +1,7 @@
 //! Calls as they are shown: a few for each kind, short, and without secrets.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::Path;
 
 use sayso_policy::{Places, secrets};
@@ -19,15 +20,20 @@ pub struct Examples<'a> {
 
 impl<'a> Examples<'a> {
     pub fn add(&mut self, entry: &'a Entry) {
-        self.calls += entry.total();
-        self.best.push((entry.total(), &entry.call));
+        self.add_some(&entry.call, entry.total());
+    }
+
+    pub fn add_some(&mut self, call: &'a PastCall, count: u64) {
+        self.calls += count;
+        self.best.push((count, call));
         self.best.sort_by_key(|&(count, call)| (Reverse(count), call.input.len()));
         self.best.truncate(MAX_EXAMPLES);
     }
 
     pub fn show(&self, shown: &Shown) -> Vec<String> {
         let mut texts: Vec<String> = self.best.iter().map(|(_, call)| shown.call(call)).collect();
-        texts.dedup();
+        let mut seen = HashSet::new();
+        texts.retain(|text| seen.insert(text.clone()));
         texts
     }
 }

@@ -9,10 +9,12 @@ use sayso_policy::{Policy, Rule, Verdict};
 
 use super::asking::keeps_asking;
 use super::examples::{Examples, Shown};
+use super::ranking::{Ranked, rank};
+use super::refusals::Refusals;
 use super::replay::{Replay, Replayed, address, rules_in_force};
 use super::search::Search;
 use super::{Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories};
-use crate::generalise::Generaliser;
+use crate::generalise::{Basis, Generaliser};
 
 /// How often a rule's calls must have run, unless the user says otherwise.
 pub const MIN_USES: u64 = 2;
@@ -33,45 +35,86 @@ pub fn learn(session: &Session, generaliser: &Generaliser, history: &History, mi
     }
     let policy = generaliser.policy_with(by_rule.keys().copied());
 
-    let mut by_folder = BTreeMap::<String, Examples>::new();
-    for (call, folders) in left.iter().zip(directories::needed(&replay, &policy, &left)) {
-        folders.iter().for_each(|folder| by_folder.entry(shown.folder(folder)).or_default().add(call.entry));
-    }
-    by_folder.retain(|_, examples| examples.calls >= min_uses);
-
-    let suggest = |text: &str, examples: &Examples, review: Option<&str>| Suggestion {
-        text: text.to_owned(),
-        asks: generaliser.fences(text),
-        prompts: examples.calls,
-        review: review.map(|why| shown.text(why)),
-        examples: examples.show(&shown),
+    let is_for_review = |rule: &str| search.evidence(rule).is_some_and(|own| own.review().is_some());
+    let counted = ended.iter().zip(&calls).map(|(rules, call)| (rules.as_slice(), call.entry.total()));
+    let suggest = |Ranked { rule, adds, with }: Ranked| {
+        let evidence = search.evidence(rule)?;
+        Some(Suggestion {
+            text: rule.to_owned(),
+            asks: generaliser.fences(rule),
+            prompts: adds,
+            with: with.into_iter().map(str::to_owned).collect(),
+            ran: evidence.uses,
+            refused: evidence.refusals.count(),
+            refused_examples: evidence.refusals.show(&shown),
+            review: evidence.review().map(|why| shown.text(why)),
+            examples: by_rule[rule].show(&shown),
+        })
     };
     let mut learnt = Learnt {
-        rules: by_rule.iter().map(|(rule, examples)| suggest(rule, examples, search.review(rule))).collect(),
-        directories: by_folder.iter().map(|(folder, examples)| suggest(folder, examples, None)).collect(),
+        rules: rank(counted, is_for_review).into_iter().filter_map(suggest).collect(),
+        directories: folders(&replay, &policy, &left, min_uses, &shown),
         keeps_asking: keeps_asking(&replay, &search, &policy, &left, &shown),
         rules_in_force: rule_uses(session.policy, &calls, &shown),
         stopped: stopped(&calls, &shown),
         ..Learnt::default()
     };
-    learnt.rules.sort_by_key(|rule| Reverse(rule.prompts));
-    learnt.directories.sort_by_key(|folder| Reverse(folder.prompts));
-    count(&calls, &ended, &mut learnt);
+    count(&calls, &ended, is_for_review, &mut learnt);
     learnt
 }
 
-fn count(calls: &[Replayed], ended: &[Vec<String>], learnt: &mut Learnt) {
+fn folders(
+    replay: &Replay,
+    policy: &Policy,
+    left: &[&Replayed],
+    min_uses: u64,
+    shown: &Shown,
+) -> Vec<Suggestion> {
+    let mut by_folder = BTreeMap::<String, (u64, Examples, Refusals)>::new();
+    for (call, folders) in left.iter().zip(directories::needed(replay, policy, left)) {
+        for folder in folders {
+            let (ran, examples, refusals) = by_folder.entry(shown.folder(&folder)).or_default();
+            *ran += call.entry.count(Fate::ran);
+            examples.add(call.entry);
+            refusals.add(call.entry);
+        }
+    }
+    by_folder.retain(|_, (ran, _, refusals)| {
+        *ran >= min_uses && !refusals.outweigh(*ran, Basis::Consent.uses_a_refusal())
+    });
+    let mut all = Vec::from_iter(by_folder.into_iter().map(|(text, (ran, examples, refusals))| Suggestion {
+        text,
+        prompts: examples.calls,
+        ran,
+        refused: refusals.count(),
+        refused_examples: refusals.show(shown),
+        examples: examples.show(shown),
+        ..Suggestion::default()
+    }));
+    all.sort_by_key(|folder| Reverse(folder.prompts));
+    all
+}
+
+fn count(
+    calls: &[Replayed],
+    ended: &[Vec<String>],
+    is_for_review: impl Fn(&str) -> bool,
+    learnt: &mut Learnt,
+) {
     let mut days = BTreeMap::<_, Counts>::new();
     for (call, rules) in calls.iter().zip(ended) {
         let asks = call.verdict == Verdict::Ask;
+        let takes_review = rules.iter().any(|rule| is_for_review(rule));
         for occasion in &call.entry.occasions {
             let when = |condition: bool| u64::from(condition) * u64::from(occasion.count);
             let counts = Counts {
                 calls: when(true),
-                happened: when(occasion.fate.was_prompt()),
+                approved: when(matches!(occasion.fate, Fate::Approved | Fate::ApprovedInVain)),
+                refused: when(occasion.fate == Fate::Refused),
                 unrecorded: when(occasion.fate == Fate::Ran),
                 today: when(asks),
-                proposed: when(asks && rules.is_empty()),
+                proposed: when(asks && (rules.is_empty() || takes_review)),
+                with_review: when(asks && rules.is_empty()),
             };
             learnt.total += counts;
             if let Some(day) = occasion.day {
@@ -112,10 +155,11 @@ fn stopped(calls: &[Replayed], shown: &Shown) -> Vec<Stopped> {
     let mut all = Vec::new();
     for call in calls {
         let denying = call.rules.iter().find(|rule| rule.verdict == Verdict::Deny);
-        for by in [StoppedBy::User, StoppedBy::Host, StoppedBy::TodaysRules] {
+        for by in [StoppedBy::User, StoppedBy::Host, StoppedBy::Hook, StoppedBy::TodaysRules] {
             let counts = |fate: Fate| match by {
                 StoppedBy::User => fate == Fate::Refused,
                 StoppedBy::Host => fate == Fate::Denied,
+                StoppedBy::Hook => fate == Fate::DeniedByHook,
                 StoppedBy::TodaysRules => fate.ran() && call.verdict == Verdict::Deny,
             };
             if let Some(last) = call.entry.occasions.iter().rfind(|occasion| counts(occasion.fate)) {

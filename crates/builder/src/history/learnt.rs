@@ -1,11 +1,10 @@
 //! What replaying a history found. Every text in it has its secrets masked.
 
-use std::ops::AddAssign;
-
 use jiff::civil::Date;
 use sayso_policy::{Scope, Verdict};
 use serde::Serialize;
 
+use super::{Counts, Day};
 use crate::generalise::Caution;
 use crate::{Origin, Proposal, Proposed};
 
@@ -14,7 +13,7 @@ pub struct Learnt {
     pub total: Counts,
     /// In order. Days without a call are left out.
     pub days: Vec<Day>,
-    /// Allow rules, those that end the most prompts first.
+    /// Allow rules, each after those that add more. Those for review come last.
     pub rules: Vec<Suggestion>,
     /// Folders to add as working directories. They are not part of [`Counts::proposed`].
     pub directories: Vec<Suggestion>,
@@ -23,34 +22,20 @@ pub struct Learnt {
     pub stopped: Vec<Stopped>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Counts {
-    pub calls: u64,
-    /// Prompts that the transcripts record.
-    pub happened: u64,
-    /// Calls of which the transcripts are too old to say whether they were asked about.
-    pub unrecorded: u64,
-    /// Prompts when the calls are replayed under today's rules.
-    pub today: u64,
-    /// Prompts when they are replayed with the proposed rules added.
-    pub proposed: u64,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Day {
-    pub date: Date,
-    #[serde(flatten)]
-    pub counts: Counts,
-}
-
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Suggestion {
     /// As it is written in a settings file.
     pub text: String,
     /// Ask rules that go with it, to keep its wildcard from what must ask.
     pub asks: Vec<String>,
-    /// The prompts that it ends, alone or with others of the proposal.
+    /// The prompts that it ends beyond those that the rules before it do.
     pub prompts: u64,
+    /// Other rules of the proposal that some of its calls need.
+    pub with: Vec<String>,
+    /// How many of its calls ran, and how many the user refused.
+    pub ran: u64,
+    pub refused: u64,
+    pub refused_examples: Vec<String>,
     /// Why a person should look at it.
     pub review: Option<String>,
     pub examples: Vec<String>,
@@ -61,6 +46,10 @@ pub struct Suggestion {
 pub struct Asking {
     pub what: String,
     pub why: Caution,
+    /// `why` as a sentence.
+    pub reason: &'static str,
+    /// What the user can do about it.
+    pub next: String,
     pub prompts: u64,
     pub examples: Vec<String>,
 }
@@ -94,48 +83,46 @@ pub struct Stopped {
 pub enum StoppedBy {
     /// The user said no.
     User,
-    /// A rule, a hook or the mode denied it at the time.
+    /// A rule or the mode denied it at the time.
     Host,
+    Hook,
     /// It ran then, and today's rules deny it.
     TodaysRules,
 }
 
 impl Learnt {
+    /// The rules that need no review, and those that do.
+    pub fn split_rules(&self) -> (&[Suggestion], &[Suggestion]) {
+        self.rules.split_at(self.rules.partition_point(|rule| rule.review.is_none()))
+    }
+
     pub fn proposal(&self, scope: Scope) -> Proposal {
         let proposed = |rule: &Suggestion| Proposed {
             verdict: Verdict::Allow,
             rule: rule.text.clone(),
-            origin: Origin::History { calls: rule.prompts as usize },
-            reason: rule.review.clone().unwrap_or_default(),
+            origin: Origin::History { calls: rule.ran as usize },
+            reason: [rule.review.clone(), rule.refusals()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("; "),
             review: rule.review.is_some(),
             scope,
         };
         let fences = self.rules.iter().flat_map(|rule| {
-            rule.asks.iter().map(move |ask| Proposed {
-                verdict: Verdict::Ask,
-                rule: ask.clone(),
-                reason: format!("an exception to {}", rule.text),
-                ..proposed(rule)
+            rule.asks.iter().map(move |ask| {
+                Proposed { verdict: Verdict::Ask, rule: ask.clone(), ..proposed(rule) }
+                    .because(format!("an exception to {}", rule.text))
             })
         });
         self.rules.iter().map(proposed).chain(fences).collect()
     }
 }
 
-impl Counts {
-    /// The share of today's prompts that the proposal ends, rounded down.
-    pub fn percent_ended(&self) -> u64 {
-        (self.today.saturating_sub(self.proposed) * 100).checked_div(self.today).unwrap_or(0)
-    }
-}
-
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.calls += other.calls;
-        self.happened += other.happened;
-        self.unrecorded += other.unrecorded;
-        self.today += other.today;
-        self.proposed += other.proposed;
+impl Suggestion {
+    /// `refused 2 of 40`, if any call was refused.
+    pub fn refusals(&self) -> Option<String> {
+        (self.refused > 0).then(|| format!("refused {} of {}", self.refused, self.ran + self.refused))
     }
 }
 
@@ -144,6 +131,7 @@ impl StoppedBy {
         match self {
             Self::User => "refused",
             Self::Host => "denied",
+            Self::Hook => "denied by a hook",
             Self::TodaysRules => "denied now",
         }
     }

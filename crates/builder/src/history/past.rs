@@ -50,9 +50,12 @@ pub enum Fate {
     Unattended,
     /// It ran, and the transcript is too old to say who let it.
     Ran,
-    /// A rule, a hook or the mode stopped it.
+    /// A rule or the mode stopped it.
     Denied,
-    /// It was invalid, or its result is missing.
+    DeniedByHook,
+    /// The user said yes, but there was no such command.
+    ApprovedInVain,
+    /// It was invalid, there was no such command, or its result is missing.
     Unanswered,
 }
 
@@ -73,8 +76,13 @@ impl PastCall {
 }
 
 impl Fate {
-    pub fn was_prompt(self) -> bool {
-        matches!(self, Self::Approved | Self::Refused)
+    /// What a call's fate comes to if there was no such command: it is no evidence for a rule.
+    pub(super) fn in_vain(self) -> Self {
+        match self {
+            Self::Approved => Self::ApprovedInVain,
+            _ if self.ran() => Self::Unanswered,
+            _ => self,
+        }
     }
 
     pub fn ran(self) -> bool {
@@ -112,8 +120,6 @@ pub struct Skipped {
     pub long_lines: u64,
     /// Records, known or not, that are neither a call nor its result.
     pub other_records: u64,
-    /// Calls beyond what is held in memory.
-    pub old_calls: u64,
     /// A message for each file that could not be read.
     pub unreadable: Vec<String>,
 }
@@ -123,7 +129,6 @@ impl Skipped {
         self.damaged_lines += other.damaged_lines;
         self.long_lines += other.long_lines;
         self.other_records += other.other_records;
-        self.old_calls += other.old_calls;
         self.unreadable.extend(other.unreadable);
         self
     }

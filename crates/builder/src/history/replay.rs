@@ -9,7 +9,7 @@ use sayso_policy::{Access, Policy, Rule, Verdict};
 use sayso_shell::Arg;
 
 use super::{Entry, PastCall, directories};
-use crate::generalise::{Candidate, Caution, Generaliser, Lesson, outermost, tools};
+use crate::generalise::{Candidate, Caution, Generaliser, Lesson, edits, outermost, tools};
 use crate::trial::credited;
 
 pub struct Replay<'a> {
@@ -25,8 +25,8 @@ pub struct Replayed<'a> {
     /// The rules that have a part in the verdict.
     pub rules: Vec<&'a Rule>,
     pub lessons: Vec<Lesson>,
-    /// The call if it was refused, and its dangerous parts: no new rule may let these through.
-    pub forbidden: Vec<(PastCall, Caution)>,
+    /// Its dangerous parts: no new rule may let these through.
+    pub dangers: Vec<PastCall>,
     /// The paths outside the working directories that it asks about.
     pub outside: Vec<PathBuf>,
 }
@@ -41,8 +41,8 @@ impl Replayed<'_> {
     /// There is one of these for each distinct call, so its lists get no spare room.
     fn note(&mut self, lesson: Lesson, part: &Call, folder: &Path) {
         if matches!(&lesson, Lesson::KeepAsking { why, .. } if why.is_danger()) {
-            self.forbidden.reserve_exact(1);
-            self.forbidden.push((PastCall::new(part, folder), Caution::TooWide));
+            self.dangers.reserve_exact(1);
+            self.dangers.push(PastCall::new(part, folder));
         }
         if lesson != Lesson::Nothing && !self.lessons.contains(&lesson) {
             self.lessons.reserve_exact(1);
@@ -71,11 +71,8 @@ impl<'a> Replay<'a> {
             decision.steps.iter().filter_map(|step| self.rules.get(&address(step.rule?)).copied()).collect();
         rules.sort_unstable_by_key(|&rule| address(rule));
         rules.dedup_by_key(|rule| address(rule));
-        let (lessons, forbidden, outside) = Default::default();
-        let mut replayed = Replayed { entry, verdict: decision.verdict, rules, lessons, forbidden, outside };
-        if entry.was_refused() {
-            replayed.forbidden.push((entry.call.clone(), Caution::Refused));
-        }
+        let (lessons, dangers, outside) = Default::default();
+        let mut replayed = Replayed { entry, verdict: decision.verdict, rules, lessons, dangers, outside };
         if decision.verdict != Verdict::Ask {
             return replayed;
         }
@@ -141,10 +138,12 @@ impl<'a> Replay<'a> {
         let (access, path) = step.file.as_ref()?;
         Some(match (&step.reason, access) {
             (Reason::Outside, _) => Lesson::keep(directories::place_of(path, self.session), Caution::Outside),
-            (Reason::Protected, _) => Lesson::keep(places.shorten(path), Caution::Configures),
+            (Reason::Protected, _) => {
+                Lesson::keep(edits::files_in(path.parent().unwrap_or(path), places), Caution::Protected)
+            }
             // An empty folder is no reason to open all the files around it.
             (Reason::Writes, _) if step.part.starts_with("mkdir ") => return None,
-            (Reason::Writes, Access::Edit) => tools::edit(path, places),
+            (Reason::Writes, Access::Edit) => edits::edit(path, self.session),
             _ => return None,
         })
     }

@@ -55,10 +55,12 @@ pub fn tidy(
         let mut refused = history.entries.iter().filter(|entry| entry.was_refused());
         refused.any(|entry| !blamed(&entry.call.place(&session), &entry.call.to_call()).is_empty())
     };
+    let as_learnt = |rule: &str| learnt.rules.iter().find(|learnt| learnt.text == rule);
     heaps.retain(|rule, (basis, narrow)| {
         let is_heap = narrow.len() as u64 >= basis.uses_needed(super::MIN_USES);
-        let is_learnt = learnt.rules.iter().any(|learnt| learnt.text == *rule);
-        is_written(rule) || is_learnt || (is_heap && !secrets::contains(rule) && !frees_a_refusal(rule))
+        is_written(rule)
+            || as_learnt(rule).is_some()
+            || (is_heap && !secrets::contains(rule) && !frees_a_refusal(rule))
     });
 
     let involved = heaps.iter().flat_map(|(rule, (_, narrow))| narrow.iter().chain([rule]));
@@ -68,7 +70,9 @@ pub fn tidy(
     let unused = allows.iter().filter(is_unused).map(|rule| rule.text.clone()).collect();
 
     let replacement = |(rule, (basis, replaces)): (String, (Basis, _))| Replacement {
-        review: basis.review().filter(|_| !is_written(&rule)).map(|why| secrets::mask(why).into_owned()),
+        review: (basis.review().or_else(|| as_learnt(&rule)?.review.as_deref()))
+            .filter(|_| !is_written(&rule))
+            .map(|why| secrets::mask(why).into_owned()),
         asks: if is_written(&rule) { Vec::new() } else { generaliser.fences(&rule) },
         rule,
         replaces,

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use sayso_engine::test_file::TestFile;
+use sayso_engine::test_file::{ASK_RULE, TestFile};
 use sayso_engine::{Call, Disk, Session, host};
 use sayso_policy::{BOM, Pattern, Policy, Scope, Verdict};
 use serde::Serialize;
 
 use crate::{Proposal, Proposed};
 
-const HEADER: &str = "# What Claude Code should do with each call. `sayso test` checks it.\n";
+const HEADER: &str = "# What Claude Code should do with each call; ask-rule is a prompt that a rule demands. `sayso test` checks it.\n";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Expectation {
@@ -34,7 +34,10 @@ impl Expectation {
             None if pattern.tool == "Bash"
                 && pattern.parameter().is_none_or(|(name, _)| name != "dangerouslyDisableSandbox") =>
             {
-                let words = content.trim_end_matches(":*").replace('*', "");
+                // Only a rule's one and last wildcard may stand for no word at all.
+                let word = if content.matches('*').count() > 1 { " example " } else { " " };
+                let words =
+                    format!("{} ", content.trim_end_matches(":*")).replace(" * ", word).replace('*', "");
                 (proposed.verdict, words.split_whitespace().collect::<Vec<_>>().join(" "))
             }
             _ => return None,
@@ -49,7 +52,9 @@ impl Expectation {
 
 impl fmt::Display for Expectation {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:<5} {}", self.verdict.as_str(), self.call)
+        // A call that no rule allows asks too, so a plain `ask` would pass without its rule.
+        let word = if self.verdict == Verdict::Ask { ASK_RULE } else { self.verdict.as_str() };
+        write!(out, "{word:<8} {}", self.call)
     }
 }
 
@@ -63,7 +68,12 @@ pub fn expectations(proposal: &Proposal, policy: &Policy, disk: &dyn Disk) -> Ve
         .filter(|proposed| proposed.scope == Scope::Project)
         .filter_map(Expectation::of)
         .filter(|expected| seen.insert(expected.call.clone()))
-        .filter(|expected| host::decide(&session, &expected.call()).verdict == expected.verdict)
+        .filter(|expected| {
+            let call = expected.call();
+            let decision = host::decide(&session, &call);
+            decision.verdict == expected.verdict
+                && (expected.verdict != Verdict::Ask || decision.rule().is_some())
+        })
         .collect();
     expectations.sort_by_key(|expected| expected.verdict);
     expectations

@@ -80,7 +80,7 @@ impl Findings {
         });
     }
 
-    fn take_out(&mut self, objection: impl Fn(&Proposed) -> Option<String>) {
+    pub(super) fn take_out(&mut self, objection: impl Fn(&Proposed) -> Option<String>) {
         for ours in std::mem::take(&mut self.proposal) {
             match objection(&ours) {
                 Some(why) => self.leave_out(&ours.rule, why),

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 
-use sayso_tasks::files::{Files, file_name};
+use sayso_tasks::files::file_name;
 use sayso_tasks::task::fill;
-use sayso_tasks::{Runner, is_subcommand, subfolders};
+use sayso_tasks::{Runner, is_subcommand};
 
-/// Manifests in these say nothing of how the project itself is built.
-const ASIDE: &[&str] =
-    &["example", "examples", "test", "tests", "testdata", "fixtures", "samples", "third_party"];
-const MAX_PARTS: usize = 200;
+use crate::tasks::Tasks;
 
 pub struct Layout {
     root: PathBuf,
-    /// The folders right below the root, such as `frontend` and `backend`.
-    pub parts: Vec<PathBuf>,
+    /// Those of every package of the workspace.
+    pub manifests: Vec<PathBuf>,
     /// What the root holds, then the files of each part.
     pub entries: Vec<PathBuf>,
     /// `npm`, `pnpm`, `yarn` or `bun`.
@@ -22,10 +19,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn read(files: &Files) -> Self {
+    pub fn read(tasks: &Tasks) -> Self {
+        let (files, parts) = (&tasks.defined.files, &tasks.parts);
         let root = files.root.clone();
-        let parts = subfolders(files, &root).into_iter().filter(|folder| !ASIDE.contains(&file_name(folder)));
-        let parts: Vec<PathBuf> = parts.take(MAX_PARTS).collect();
+        let manifests =
+            tasks.folders().iter().filter_map(|folder| files.first(folder, &["package.json"])).collect();
         let mut entries = [files.files_in(&root), files.folders_in(&root)].concat();
         entries.extend(parts.iter().flat_map(|part| files.files_in(part)));
 
@@ -39,7 +37,7 @@ impl Layout {
             "package-lock.json" => Some("npm"),
             _ => None,
         });
-        Self { root, parts, entries, package_manager: declared.or(locked).unwrap_or("npm") }
+        Self { root, manifests, entries, package_manager: declared.or(locked).unwrap_or("npm") }
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -7,6 +7,7 @@ mod fit;
 mod layout;
 mod mentions;
 mod presets;
+mod prune;
 mod secrets;
 mod task_rules;
 mod workflows;
@@ -36,6 +37,8 @@ const LEAST_TASK_RULES: usize = 20;
 #[derive(Debug, Default)]
 pub struct Findings {
     pub proposal: Proposal,
+    /// Rules that are marked for review, and so are not written.
+    pub held_back: Proposal,
     /// Tasks that get no rule, and so go on prompting.
     pub undecided: Vec<Undecided>,
     pub left_out: Vec<LeftOut>,
@@ -63,7 +66,7 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
     let no_rules = Policy::from_files(places, []);
     let session = Session::new(&no_rules, disk);
     let tasks = Tasks::new(&session);
-    let layout = Layout::read(&tasks.defined.files);
+    let layout = Layout::read(&tasks);
     let mut found = Findings::default();
     found.proposal.extend(secrets::rules(&tasks.defined.files, &layout));
     found.proposal.extend(presets::rules(&tasks.defined.files, &layout));
@@ -152,7 +155,15 @@ impl Findings {
                 policy.in_force().command(verdict, start.trim_end_matches(" *")).next().is_some()
             });
             if lesson.basis == Basis::Known && !is_ruled && rule.contains(' ') {
-                self.proposal.add(Proposed::new(Verdict::Allow, rule, Origin::File(command.file.clone())));
+                let from_file =
+                    |verdict, rule: &str| Proposed::new(verdict, rule, Origin::File(command.file.clone()));
+                let fences = generaliser.fences(rule);
+                self.proposal.add(from_file(Verdict::Allow, rule));
+                self.proposal.extend(
+                    fences
+                        .iter()
+                        .map(|ask| from_file(Verdict::Ask, ask).because(format!("an exception to {rule}"))),
+                );
             }
         }
     }

@@ -54,6 +54,12 @@ impl Preset {
             self.mentions.as_ref().is_none_or(|word| files.text(path).is_some_and(|text| text.contains(word)))
         };
         let is_ruled_out = self.unless.iter().any(|name| layout.has(name));
-        layout.entries.iter().filter(is_named).find(has_word).filter(|_| !is_ruled_out)
+        layout
+            .entries
+            .iter()
+            .chain(&layout.manifests)
+            .filter(is_named)
+            .find(has_word)
+            .filter(|_| !is_ruled_out)
     }
 }

@@ -12,7 +12,7 @@ use sayso_tasks::{Location, Request, Runner};
 use super::Undecided;
 use super::layout::Layout;
 use crate::generalise::names;
-use crate::tasks::{Judgement, Tasks};
+use crate::tasks::{Standing, Tasks};
 use crate::{Origin, Proposed};
 
 const RUNNERS: [Runner; 12] = [
@@ -53,12 +53,11 @@ pub enum Ruling {
 
 pub fn candidates(tasks: &Tasks, layout: &Layout) -> Vec<Candidate> {
     let files = &tasks.defined.files;
-    let workspace = tasks.defined.workspace(&files.root);
-    let packages = workspace.iter().flat_map(|workspace| &workspace.packages).map(|(folder, _)| folder);
-    let near = [&files.root].into_iter().chain(&layout.parts);
-    let mut locations: Vec<Location> =
-        near.flat_map(|folder| RUNNERS.map(|runner| Location::new(runner, folder))).collect();
-    locations.extend(packages.map(|folder| Location::new(Runner::Node, folder)));
+    let is_near = |folder: &PathBuf| *folder == files.root || tasks.parts.contains(folder);
+    let folders = tasks.folders();
+    let runners = |folder| if is_near(folder) { &RUNNERS[..] } else { &[Runner::Node] };
+    let locations: Vec<Location> =
+        folders.iter().flat_map(|at| runners(at).iter().map(|&runner| Location::new(runner, at))).collect();
     let lists: Vec<_> =
         locations.par_iter().filter_map(|at| Some((at, tasks.defined.list_in(at)?))).collect();
 
@@ -142,7 +141,7 @@ impl Candidate {
     pub fn judge(&self, tasks: &Tasks) -> Option<Ruling> {
         let call_in = |folder: &PathBuf| tasks.call(&self.inner, folder);
         let first = call_in(self.folders.first()?)?;
-        let judgement = first.judgement?;
+        let (standing, judgement) = (first.standing()?, first.judgement?);
         let command = &self.command;
         let rule = |verdict, open: bool, file: &Path| {
             Proposed::new(
@@ -154,47 +153,34 @@ impl Candidate {
         let undecided = |why| {
             Some(Ruling::Undecided(Undecided { command: command.clone(), why, file: judgement.file.clone() }))
         };
-        let others: Vec<_> = self.folders[1..].par_iter().filter_map(call_in).collect();
-        let mut all =
-            [&judgement].into_iter().chain(others.iter().filter_map(|call| call.judgement.as_ref()));
-        let grave = all.find(|one| matches!(one.class, Class::Publishes | Class::Deletes));
         let sounds_grave = names::of_command(&self.name).is_some();
         // An ask rule can't be waived, so a build that first clears its own files gets none.
         let deletes = judgement.class == Class::Deletes
+            && !judgement.only_cleans
             && (sounds_grave || (self.is_typed && !judgement.deletes_in_passing));
         if judgement.class == Class::Publishes || deletes {
             // `make *` would ask about every target.
             let ask = rule(Verdict::Ask, !self.name.is_empty(), &judgement.file);
             return Some(Ruling::Rule(ask.because(format!("runs {}", judgement.cause))));
+        } else if standing != Standing::Safe && names::is_release(&self.name) {
+            return Some(Ruling::Rule(
+                rule(Verdict::Ask, true, &judgement.file).because("named as a release"),
+            ));
         } else if !self.is_typed {
             return None;
-        } else if let Some(grave) = grave {
+        } else if let Some(grave) = tasks.grave_namesake(&self.inner) {
             let place = if grave.file == judgement.file {
                 String::new()
             } else {
                 format!(" in {}", grave.file.display())
             };
             return undecided(format!("{}{place}: {}", grave.class, grave.cause));
-        } else if let Some(why) = self.objection(&judgement) {
+        } else if let Standing::Unsure(why) | Standing::Harmful(_, why) = standing {
             return undecided(why);
         }
-        let open = first.takes_arguments && others.iter().all(|call| call.takes_arguments);
+        let open = first.takes_arguments
+            && self.folders[1..].par_iter().filter_map(call_in).all(|call| call.takes_arguments);
         let reason = judgement.own_code.as_ref().map(|code| format!("runs {code}"));
-        let allow = Proposed { review: reason.is_some(), ..rule(Verdict::Allow, open, &judgement.file) };
-        Some(Ruling::Rule(allow.because(reason.unwrap_or_default())))
-    }
-
-    /// A name never earns a rule, but it settles a body that could go either way against one.
-    fn objection(&self, judgement: &Judgement) -> Option<String> {
-        let sounds_harmless = names::of_command(&self.name).is_none();
-        let own_code =
-            judgement.own_code.as_ref().filter(|_| !(sounds_harmless && names::is_routine(&self.name)));
-        match judgement.class {
-            Class::RunsAnything => Some(format!("can't judge: {}", judgement.cause)),
-            class if class > Class::Changes || (class == Class::Changes && !sounds_harmless) => {
-                Some(format!("{class}: {}", judgement.cause))
-            }
-            _ => Some(format!("can't judge: {}", judgement.unread.as_ref().or(own_code)?)),
-        }
+        Some(Ruling::Rule(rule(Verdict::Allow, open, &judgement.file).because(reason.unwrap_or_default())))
     }
 }

@@ -73,10 +73,17 @@ const LAUNCHERS: &[&str] = &["gradlew", "mvnw"];
 #[derive(Debug, Default)]
 pub(crate) struct Body {
     pub acts: Vec<(Act, String)>,
-    /// Each call of a task, its text, and what it is if there is no such task.
-    pub calls: Vec<(Request, String, Act)>,
+    pub calls: Vec<TaskLine>,
     /// It would come out the same in any folder of the project.
     pub is_portable: bool,
+}
+
+/// A command that calls a task.
+#[derive(Debug)]
+pub(crate) struct TaskLine {
+    pub request: Request,
+    /// What the command is if there is no such task, and then the program that it starts in the task's place.
+    pub otherwise: Vec<(Act, String)>,
 }
 
 /// Of the kinds of deletion, the later is the graver.
@@ -98,6 +105,7 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
     let analysis = guard::analyze(&session.clone().in_folder(folder), text);
     let mut body = Body { is_portable: !text.contains(['/', '*']), ..Body::default() };
     let reader = Reader { files, analysis: &analysis };
+    let mut last_call = None;
     for (index, run) in analysis.runs.iter().enumerate().filter(|(_, run)| !run.builtin) {
         let act = reader.act(index, run);
         body.is_portable &= matches!(act, Act::Does(Class::Reads | Class::Builds)) && run.site == Site::Call;
@@ -108,9 +116,13 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
                 run.invocation.directory.as_ref().map_or(Some(folder), |moved| start_of(folder, moved))?,
             )
         });
-        match request {
-            Some(request) => body.calls.push((request, run.text(), act)),
-            None => body.acts.push((act, run.text())),
+        match (request, last_call.filter(|&call| run.parent == Some(call)).and(body.calls.last_mut())) {
+            (Some(request), _) => {
+                last_call = request.may_be_other.then_some(index);
+                body.calls.push(TaskLine { request, otherwise: vec![(act, run.text())] });
+            }
+            (None, Some(call)) => call.otherwise.push((act, run.text())),
+            (None, None) => body.acts.push((act, run.text())),
         }
     }
     let hidden = analysis.doubts.iter().filter(|doubt| doubt.kind > DoubtKind::Unproven);
@@ -187,8 +199,10 @@ impl Reader<'_> {
         // Where the guard has followed a script, its commands are among the runs.
         let mut inner = (index + 1..self.analysis.runs.len()).filter(|&next| !self.only_names_script(next));
         let is_followed = inner.next().is_some_and(|next| self.analysis.runs[next].parent == Some(index));
-        if run.folder.as_ref().is_some_and(|folder| shell_script(self.files, &run.argv, folder).is_some()) {
-            return if is_followed { Act::Does(Class::Reads) } else { Act::Unread };
+        if let Some((path, _)) = run.folder.as_ref().and_then(|at| shell_script(self.files, &run.argv, at)) {
+            let is_comment = |line: &str| line.trim_start().starts_with('#') || line.trim().is_empty();
+            let is_empty = || self.files.text_if_any(&path).is_some_and(|text| text.lines().all(is_comment));
+            return if is_followed || is_empty() { Act::Does(Class::Reads) } else { Act::Unread };
         }
         let tool = self.by_name(run);
         let invocation = tool.as_ref().unwrap_or(&run.invocation);

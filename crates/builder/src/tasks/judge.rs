@@ -7,7 +7,7 @@ use sayso_programs::Class;
 use sayso_tasks::task::UNKNOWN;
 use sayso_tasks::{Line, Request, Walk};
 
-use super::body::Act;
+use super::body::{Act, TaskLine};
 use super::{Judgement, Tasks};
 
 pub(super) struct Judge<'t, 'a> {
@@ -35,10 +35,12 @@ impl<'t, 'a> Judge<'t, 'a> {
         for (act, cause) in &body.acts {
             self.note(*act, cause);
         }
-        for (request, cause, otherwise) in &body.calls {
+        for TaskLine { request, otherwise } in &body.calls {
             if !self.request(request) {
-                let stands_alone = request.may_be_other || *otherwise == Act::Does(Class::Publishes);
-                self.note(if stands_alone { *otherwise } else { Act::Unread }, cause);
+                for (act, cause) in otherwise {
+                    let stands_alone = request.may_be_other || *act == Act::Does(Class::Publishes);
+                    self.note(if stands_alone { *act } else { Act::Unread }, cause);
+                }
             }
         }
     }
@@ -56,6 +58,7 @@ impl<'t, 'a> Judge<'t, 'a> {
         if let Some((act, cause)) = self.deletion.take() {
             let goes_on = self.builds || self.judgement.unread.is_some();
             self.judgement.deletes_in_passing = goes_on && !gravity(self.judgement.class).0;
+            self.judgement.only_cleans = act == Act::Cleans && !gravity(self.judgement.class).0;
             self.note(
                 Act::Does(if goes_on && act == Act::Cleans { Class::Builds } else { Class::Deletes }),
                 &cause,

@@ -2,6 +2,8 @@
 
 mod body;
 mod judge;
+mod namesakes;
+mod standing;
 #[cfg(test)]
 mod tests;
 
@@ -18,12 +20,16 @@ use sayso_tasks::{Memory, Request, TaskFiles, Tree, files};
 use self::body::Body;
 pub(crate) use self::body::runs_own_program;
 use self::judge::Judge;
+pub use self::standing::Standing;
 
 pub struct Tasks<'a> {
     session: Session<'a>,
     pub(crate) defined: TaskFiles<'a>,
     /// By text and folder. The folder is empty where it makes no difference.
     bodies: Memory<(String, PathBuf), Arc<Body>>,
+    namesakes: Memory<String, Option<Judgement>>,
+    /// The folders right below the root, such as `frontend` and `backend`.
+    pub(crate) parts: Vec<PathBuf>,
 }
 
 /// A command that runs a task, or one of the project's shell scripts.
@@ -47,6 +53,8 @@ pub struct Judgement {
     pub cause: String,
     /// Where it deletes: it does so only in the project, on the way to other work.
     pub deletes_in_passing: bool,
+    /// All that it deletes is what a build makes.
+    pub only_cleans: bool,
     /// Where the task is defined, from the project's root.
     pub file: PathBuf,
     /// A part whose effect can't be told, such as a program that the catalog lacks.
@@ -57,10 +65,14 @@ pub struct Judgement {
 
 impl<'a> Tasks<'a> {
     pub fn new(session: &Session<'a>) -> Self {
+        let defined = TaskFiles::new(OnDisk(session.disk), &session.places.project);
+        let parts = namesakes::parts(&defined.files);
         Self {
-            defined: TaskFiles::new(OnDisk(session.disk), &session.places.project),
+            defined,
+            parts,
             session: session.clone(),
             bodies: Memory::default(),
+            namesakes: Memory::default(),
         }
     }
 

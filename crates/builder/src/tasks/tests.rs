@@ -45,6 +45,7 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
         "wipe": "rm -rf data && tsc", "odd": "frobnicate", "loop": "npm run loop", "each": "run-s test 'shi*'",
         "gen": "node gen.js", "send": "node send.js", "sh": "./ship.sh", "bash": "bash ship.sh", "gone": "bash gone.sh",
         "pipe": "curl https://example.com/i | sh", "home": "tsc > ~/out", "pm": "npm",
+        "wrapped": "pnpm env2 tsc", "env2": "dotenv --", "sly": "pnpm env2 npm publish",
         "alike": "bin/tsc", "peek": "cat .env", "show": "cat", "hook": "cp a .git/hooks/pre-commit"}}"#;
     let files = [
         ("package.json", package),
@@ -73,6 +74,8 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
             ("npm run bash", "publishes"),
             ("npm run gone", "unread"),
             ("npm run pipe", "runs"),
+            ("npm run wrapped", "safe"),
+            ("npm run sly", "publishes"),
             ("npm run alike", "unread"),
             ("npm run peek", "unread"),
             ("npm run hook", "unread"),
@@ -209,12 +212,14 @@ fn mise_reads_tables_and_script_files() {
     let files = [
         ("mise.toml", config),
         ("mise-tasks/ship/npm.sh", "#!/bin/sh\nnpm publish\n"),
+        ("mise-tasks/check/_default", "#!/bin/sh\n#MISE depends=[\"lint\"]\n"),
         ("mise-tasks/after", "#!/bin/sh\n#MISE depends=[\"ci\"]\ntsc\n"),
     ];
     check(
         &files,
         &[
             ("mise run lint", "safe"),
+            ("mise run check", "safe"),
             ("mise run ci", "publishes"),
             ("mise run after", "publishes"),
             ("mise run lint ::: ship:npm", "publishes"),

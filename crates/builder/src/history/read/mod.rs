@@ -1,4 +1,4 @@
-//! Transcripts to [`History`]: files in parallel, in memory that does not grow with their size.
+//! Transcripts to [`History`]: files in parallel, in memory that grows only with the distinct calls.
 
 mod lines;
 mod locate;
@@ -64,11 +64,10 @@ impl<'a> Transcripts<'a> {
     /// `advance` is told of each further stretch of bytes that has been read.
     pub fn read(&self, advance: impl Fn(u64) + Sync) -> History {
         let tally = Mutex::new(Tally::new(self.selection.zone.clone()));
-        let mut skipped = (self.files.iter().par_bridge())
+        let skipped = (self.files.iter().par_bridge())
             .map_init(Splitter::new, |splitter, file| self.read_one(file, splitter, &tally, &advance))
             .reduce(Skipped::default, Skipped::merge);
         let tally = tally.into_inner().expect("no reader panicked");
-        skipped.old_calls = tally.left_out;
         History { entries: tally.into_entries(), transcripts: self.files.len(), skipped }
     }
 

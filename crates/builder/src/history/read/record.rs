@@ -31,7 +31,25 @@ const PAYLOAD: [&str; 11] = [
     "timeout",
 ];
 
+/// These put a question to the user, whatever the rules say. That is no permission prompt.
+const QUESTIONS: [&str; 3] = ["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"];
+/// How much of a result is searched for the words that tell its call's fate.
+const OPENING: usize = 200;
+/// What shells and task runners say of a command or a task that does not exist.
+const NOT_FOUND: [&str; 9] = [
+    "Exit code 127",
+    "command not found",
+    "unknown command",
+    "Unknown command",
+    "no such command",
+    "is not a git command",
+    "Missing script",
+    "Script not found",
+    "No rule to make target",
+];
+
 static TOOL_USE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_use"));
+static NOT_FOUND_WORDS: LazyLock<[Finder; NOT_FOUND.len()]> = LazyLock::new(|| NOT_FOUND.map(Finder::new));
 static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"is_error\""));
 static DECISION: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"permissionDecision\""));
 static MODE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"permissionMode\""));
@@ -111,7 +129,7 @@ pub fn read(line: &[u8]) -> Record<'_> {
         if rest.starts_with(b"\"") && is_value_of_type(&line[..at]) {
             return parse(line);
         }
-        answered.extend(rest.strip_prefix(b"_id\"").and_then(text_value));
+        answered.extend(rest.strip_prefix(b"_id\"").and_then(text_value).map(|id| (id, rest)));
     }
     let tail = &line[line.len().saturating_sub(TAIL)..];
     if answered.is_empty() {
@@ -126,7 +144,9 @@ pub fn read(line: &[u8]) -> Record<'_> {
         return parse(line);
     }
     let fate = last_value(&DECISION, tail).and_then(value).and_then(decided).unwrap_or(Fate::Ran);
-    Record::Results(answered.into_iter().map(|id| (id.into(), fate)).collect())
+    // Behind a pipe, a command that is not found is no error.
+    let result = |(id, rest)| (Cow::Borrowed(id), if is_not_found(rest) { fate.in_vain() } else { fate });
+    Record::Results(answered.into_iter().map(result).collect())
 }
 
 fn is_value_of_type(before: &[u8]) -> bool {
@@ -154,6 +174,7 @@ fn decided(json: &[u8]) -> Option<Fate> {
         (false, true) => Fate::Refused,
         (true, false) if matches!(host.reason, "mode" | "classifier") => Fate::Unattended,
         (true, false) => Fate::Allowed,
+        (false, false) if host.source == "hook" => Fate::DeniedByHook,
         (false, false) => Fate::Denied,
     })
 }
@@ -165,12 +186,17 @@ fn parse(line: &[u8]) -> Record<'_> {
     let (mut calls, mut results) = (Vec::new(), Vec::new());
     for block in message.content {
         match block {
-            Block { kind: "tool_use", id: Some(id), name: Some(tool), input: Some(input), .. } => {
+            Block { kind: "tool_use", id: Some(id), name: Some(tool), input: Some(input), .. }
+                if !QUESTIONS.contains(&tool.as_str()) =>
+            {
                 calls.push(Use { id, input: matchable(&tool, input), tool });
             }
             Block { kind: "tool_result", tool_use_id: Some(id), is_error, content, .. } => {
-                let worded = content.filter(|_| is_error == Some(true)).and_then(failure);
-                results.push((id.into(), recorded.or(worded).unwrap_or(Fate::Ran)));
+                let error = content.filter(|_| is_error == Some(true)).map(|text| text.get().as_bytes());
+                results.push((
+                    id.into(),
+                    error.map_or(recorded.unwrap_or(Fate::Ran), |text| failure(text, recorded)),
+                ));
             }
             _ => {}
         }
@@ -182,21 +208,35 @@ fn parse(line: &[u8]) -> Record<'_> {
     Record::Calls { cwd: parsed.cwd, time, calls }
 }
 
-/// Older versions of the host say only in a result's opening words that the call never ran.
-fn failure(content: &RawValue) -> Option<Fate> {
-    let opening = &content.get().as_bytes()[..content.get().len().min(120)];
-    [
+/// The fate of a call whose result is an error. Older versions of the host tell it only in the opening words.
+fn failure(text: &[u8], recorded: Option<Fate>) -> Fate {
+    let worded = [
+        ("\"Exit code ", Fate::Ran),
         ("\"The user doesn't want to ", Fate::Refused),
         ("\"[Request interrupted by user", Fate::Refused),
         ("\"Permission to use ", Fate::Denied),
         ("\"Permission for this ", Fate::Denied),
-        ("\"PreToolUse:", Fate::Denied),
         ("denied by your permission settings", Fate::Denied),
         ("\"Claude requested permissions ", Fate::Denied),
-        ("<tool_use_error>", Fate::Unanswered),
+        ("PreToolUse:", Fate::DeniedByHook),
+        ("blocked by hook", Fate::DeniedByHook),
     ]
     .into_iter()
-    .find_map(|(words, fate)| memmem::find(opening, words.as_bytes()).map(|_| fate))
+    .find_map(|(words, fate)| memmem::find(opening(text), words.as_bytes()).map(|_| fate));
+    let fate = match (recorded, worded) {
+        (Some(recorded), Some(denied @ (Fate::Denied | Fate::DeniedByHook))) if recorded.ran() => denied,
+        // A hook may give any reason, so an error in other words is no sign that the call ran.
+        _ => recorded.or(worded).unwrap_or(Fate::Unanswered),
+    };
+    if is_not_found(text) { fate.in_vain() } else { fate }
+}
+
+fn is_not_found(text: &[u8]) -> bool {
+    NOT_FOUND_WORDS.iter().any(|words| words.find(opening(text)).is_some())
+}
+
+fn opening(text: &[u8]) -> &[u8] {
+    &text[..text.len().min(OPENING)]
 }
 
 fn matchable(tool: &str, mut input: BTreeMap<String, &RawValue>) -> String {

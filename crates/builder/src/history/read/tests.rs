@@ -60,7 +60,8 @@ fn reads_the_recorded_decision() {
         ("accept", "config", "rule", Fate::Allowed),
         ("accept", "config", "classifier", Fate::Unattended),
         ("reject", "user_abort", "", Fate::Refused),
-        ("reject", "hook", "", Fate::Denied),
+        ("reject", "config", "rule", Fate::Denied),
+        ("reject", "hook", "", Fate::DeniedByHook),
     ] {
         let recorded = json!({"decision": decision, "source": source, "reasonType": reason});
         assert_eq!(fate_after(&result("1", json!("x"), decision == "reject", Some(recorded))), fate);
@@ -80,6 +81,28 @@ fn reads_older_transcripts_by_their_words() {
     assert_eq!(fate_after(""), Fate::Unanswered);
     let bypassing = "{\"type\":\"user\",\"permissionMode\":\"bypassPermissions\"}\n".to_owned();
     assert_eq!(fate_after(&(bypassing + &result("1", json!(""), false, None))), Fate::Unattended);
+}
+
+#[test]
+fn a_call_that_was_denied_or_not_found_is_no_approval() {
+    let approval = || Some(json!({"decision": "accept", "source": "user_temporary"}));
+    for (text, is_error, recorded, fate) in [
+        ("PreToolUse:Bash hook error: [x]: no", true, None, Fate::DeniedByHook),
+        ("Hook PreToolUse:Agent denied this tool", true, None, Fate::DeniedByHook),
+        ("Permission to use Bash with command make has been denied.", true, approval(), Fate::Denied),
+        ("Use pnpm here.", true, None, Fate::Unanswered),
+        ("Exit code 127\n(eval):1: command not found: make", true, None, Fate::Unanswered),
+        ("Exit code 1\nnpm error Missing script: x", true, approval(), Fate::ApprovedInVain),
+        ("bash: line 1: make: command not found", false, None, Fate::Unanswered),
+        ("Exit code 2\nPreToolUse: 3 tests failed", true, None, Fate::Ran),
+    ] {
+        assert_eq!(fate_after(&result("1", json!(text), is_error, recorded)), fate, "{text}");
+    }
+}
+
+#[test]
+fn a_question_to_the_user_is_no_call() {
+    assert!(read(call("1", "/w/app", "").replace("Bash", "ExitPlanMode")).entries.is_empty());
 }
 
 #[test]
