@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.format == Format::Hook {
         return print_logging_hook(&policy);
     }
-    let (disk, config) = (CachedDisk::new(RealDisk), guard::Config::load(policy.places())?);
+    let (disk, config) = (CachedDisk::new(RealDisk), guard::load_config(policy.places())?);
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
     if args.guard.choice().is_none() {
         policy.guard_warnings().into_iter().for_each(output::warning);

@@ -73,7 +73,7 @@ impl Args {
                 if is_named || self.all_projects { "" } else { "; try --all-projects, or --from PATH" };
             output::remark(format_args!("No tool calls were found{hint}."));
         }
-        let (disk, config) = (CachedDisk::new(RealDisk), guard::Config::load(&places)?);
+        let (disk, config) = (CachedDisk::new(RealDisk), guard::load_config(&places)?);
         let session = asking_session(Session::new(&policy, &disk).with_guard(&config));
         let tasks = Tasks::new(&session);
         let generaliser = Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded());

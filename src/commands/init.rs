@@ -111,7 +111,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 impl Args {
     fn learn(&self, policy: &Policy, past: &History, disk: &dyn Disk) -> anyhow::Result<Proposal> {
-        let config = guard::Config::load(policy.places())?;
+        let config = guard::load_config(policy.places())?;
         let session = transcripts::asking_session(Session::new(policy, disk).with_guard(&config));
         let tasks = Tasks::new(&session);
         let generaliser = Generaliser::new(&session, &tasks, policy.is_guarded());

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use sayso_engine::guard::Config;
+use sayso_engine::guard::{Config, load_config};
 use sayso_engine::test_file::{DEFAULT_PATH, SIZE_LIMIT, TestFile};
 use sayso_engine::{CachedDisk, RealDisk, Session};
 use sayso_policy::{Verdict, read_text};
@@ -76,7 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
 
     let disk = CachedDisk::new(RealDisk);
-    let config = if args.all_sources { Config::load(places)? } else { Config::builtin() };
+    let config = if args.all_sources { load_config(places)? } else { Config::builtin() };
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
     let guard = args.guard.choice().unwrap_or_else(|| file.wants_guard(&session));
     let mut tick = decision::progress();

@@ -14,7 +14,7 @@ use crate::output;
 /// The rules as the running host has them, and the user's own additions to the guard.
 pub fn load(places: &Places) -> (Policy, Result<Config, guard::ConfigError>) {
     let (sources, are_flags_known) = host_flags::sources(places);
-    let config = Config::load(places).map(|mut config| {
+    let config = guard::load_config(places).map(|mut config| {
         config.binary = std::env::current_exe().ok();
         config.doubts_allow_rules = !are_flags_known;
         config

@@ -68,7 +68,7 @@ fn a_value_of_another_kind_is_refused() {
 
 #[test]
 fn every_key_and_mode_that_the_code_names_is_in_the_schema() {
-    let regex = include_str!("../../crates/policy/src/regex/mod.rs");
+    let regex = include_str!("../../crates/policy/src/regex.rs");
     let regex_keys = regex.split("const ").skip(1).filter_map(|rest| rest.split(";\n").next());
     let sources = regex_keys.chain([include_str!("../../crates/policy/src/settings/keys.rs")]);
     let names: Vec<&str> = sources.flat_map(|source| source.split('"').skip(1).step_by(2)).collect();

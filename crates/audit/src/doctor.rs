@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use sayso_engine::HOST_VERSION;
-use sayso_engine::guard::Config;
+use sayso_engine::guard::load_config;
 use sayso_git::is_tracked;
 use sayso_policy::install::{Cover, Disabled, EVENTS, Installation, Weakness};
 use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, platform, secrets};
@@ -200,7 +200,7 @@ fn weak_points(installations: &[Installation], policy: &Policy) -> Vec<Note> {
             "it does not check edits of the settings or warn at start-up; `sayso install` adds that",
         ));
     }
-    if let Err(error) = Config::load(policy.places()) {
+    if let Err(error) = load_config(policy.places()) {
         notes.push(note(Status::Warning, format!("it asks about every call until this is mended: {error}")));
     }
     let can_be_disabled = running().all(|installation| installation.file.scope() != Scope::Managed);

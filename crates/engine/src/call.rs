@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use sayso_guard::{Action, Deed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -65,6 +66,30 @@ impl Call {
     /// The command, path, address or name that the call is about.
     pub fn content(&self) -> Option<&str> {
         self.field(content_field(&self.tool)?)
+    }
+
+    /// The call as the guard takes it.
+    pub fn action(&self) -> Action<'_> {
+        let (tool, content) = (sayso_policy::tools::canonical(&self.tool), self.content());
+        let deed = match (tool, content) {
+            ("Bash" | "Monitor", Some(code)) => Deed::Shell(code),
+            // Claude Code itself leaves denied files out of what a search finds.
+            ("Read" | "Grep" | "Glob" | "LSP", _) => Deed::Read(self.path_read(), None),
+            ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", Some(path)) => Deed::Write(path),
+            ("WebFetch", Some(url)) => Deed::Fetch(url),
+            ("Agent" | "Skill", _) => Deed::Other(content),
+            _ if tool.starts_with("mcp__") => Deed::Mcp,
+            _ => Deed::Other(None),
+        };
+        Action { tool, input: &self.input, deed }
+    }
+
+    /// The file or folder that a reading tool opens. An absolute glob names its own.
+    pub(crate) fn path_read(&self) -> &str {
+        let pattern = self.field("pattern").filter(|pattern| self.tool == "Glob" && pattern.starts_with('/'));
+        let fixed =
+            pattern.and_then(|pattern| Some(pattern.split(['*', '?', '[', '{']).next()?.rsplit_once('/')?.0));
+        fixed.or(self.content()).unwrap_or(".").trim()
     }
 
     /// The bash text, if the tool runs one under the Bash rules.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 
+use sayso_guard::{Cause, Grant, Ground, Stop};
 use sayso_policy::{Access, Mode, Rule, Verdict};
 
 #[must_use]
@@ -57,8 +58,12 @@ pub enum Reason {
     Protected,
     /// A removal that the host asks about in every mode.
     Critical,
-    /// In words, for the guard.
-    Other(Cow<'static, str>),
+    /// The guard stops it.
+    Stopped(Cause),
+    /// The guard has proved that it only reads.
+    OnlyReads,
+    /// The guard has proved that it does nothing but change files that may be changed.
+    OnlyFiles,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,6 +114,25 @@ impl<'a> From<Step<'a>> for Decision<'a> {
     }
 }
 
+impl<'a> From<Stop<'a>> for Step<'a> {
+    fn from(stop: Stop<'a>) -> Self {
+        let verdict = stop.verdict();
+        let reason = if stop.cause == Cause::Rule { Reason::Rule } else { Reason::Stopped(stop.cause) };
+        Self { rule: stop.rule, file: stop.file, ..Self::new(stop.part, verdict, reason) }
+    }
+}
+
+impl<'a> From<&Grant<'a>> for Step<'a> {
+    fn from(grant: &Grant<'a>) -> Self {
+        let part = grant.part.clone();
+        match grant.ground {
+            Ground::Rule(rule) => Self::by_rule(part, rule),
+            Ground::Files => Self::new(part, Verdict::Allow, Reason::OnlyFiles),
+            Ground::Inherent | Ground::Reads => Self::new(part, Verdict::Allow, Reason::OnlyReads),
+        }
+    }
+}
+
 impl<'a> Step<'a> {
     pub fn new(part: impl Into<Cow<'a, str>>, verdict: Verdict, reason: Reason) -> Self {
         Self { part: part.into(), verdict, rule: None, reason, file: None, lost: Vec::new(), remedy: None }
@@ -148,7 +172,7 @@ impl Reason {
             Self::Writes => "writes",
             Self::Protected => "protected",
             Self::Critical => "critical",
-            Self::Other(_) => "other",
+            Self::Stopped(_) | Self::OnlyReads | Self::OnlyFiles => "other",
         }
     }
 }
@@ -167,7 +191,9 @@ impl fmt::Display for Reason {
             Self::Protected => out.write_str("Claude Code protects this path"),
             Self::Critical => out.write_str("it may remove a critical path"),
             Self::Free(text) | Self::Check(text) => out.write_str(text),
-            Self::Other(text) => out.write_str(text),
+            Self::Stopped(cause) => cause.fmt(out),
+            Self::OnlyReads => out.write_str("it only reads"),
+            Self::OnlyFiles => out.write_str("it only changes files that may be changed"),
         }
     }
 }

@@ -11,16 +11,16 @@ mod disk;
 mod event;
 pub mod guard;
 pub mod host;
-pub mod paths;
 pub mod request;
 mod session;
 pub mod test_file;
 
 pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
-pub use disk::{CachedDisk, Disk, FileKind, MemoryDisk, RealDisk};
+pub use disk::{CachedDisk, RealDisk};
 pub use event::{Event, EventError};
 pub use guard::decide_guarded;
+pub use sayso_guard::{Disk, FileKind, MemoryDisk, paths};
 pub use session::Session;
 
 /// The release of Claude Code that the host model was measured against.

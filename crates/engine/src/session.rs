@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_guard::{Context, Readings, Stance};
 use sayso_policy::{Mode, Places, Policy};
 
 use crate::{Disk, FileKind, guard, paths};
@@ -23,7 +24,7 @@ pub struct Session<'a> {
     /// Each as written and, where that differs, with its links resolved.
     working_directories: Arc<[PathBuf]>,
     /// Shared with its clones.
-    pub(crate) readings: Arc<guard::Readings>,
+    readings: Arc<Readings>,
 }
 
 impl<'a> Session<'a> {
@@ -64,6 +65,27 @@ impl<'a> Session<'a> {
     pub fn in_folder(self, folder: &Path) -> Self {
         let cwd = self.resolve(folder).unwrap_or_else(|| paths::normalize(&self.cwd, folder));
         Self { cwd, ..self }
+    }
+
+    /// The same, as the guard takes it.
+    pub fn context(&self) -> Context<'a> {
+        Context {
+            rules: self.policy.as_meant(),
+            disk: self.disk,
+            config: self.guard,
+            home: &self.places.home,
+            project: &self.places.project,
+            cwd: self.cwd.clone(),
+            folders: self.working_directories.clone(),
+            agent: Arc::new(guard::ClaudeCode(self.policy)),
+            stance: Stance {
+                allows: matches!(self.mode, Mode::Default | Mode::AcceptEdits | Mode::DontAsk),
+                edits_freely: self.mode == Mode::AcceptEdits,
+                reads_outside: !self.policy.blocks_reads_outside(),
+                is_unattended: matches!(self.mode, Mode::DontAsk | Mode::BypassPermissions),
+            },
+            readings: self.readings.clone(),
+        }
     }
 
     /// See [`paths::resolve`]. A relative path starts where the shell stands.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use crate::{Scope, platform, read_text};
+use crate::{Anchors, Scope, Source, platform, read_text};
 
 #[derive(Clone, Debug)]
 pub struct Places {
@@ -155,11 +155,24 @@ impl Places {
 
     /// A path as people like to read it: from the project, else from `~`.
     pub fn shorten(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {
-            (Ok(inside), _) if inside.as_os_str().is_empty() => ".".to_owned(),
-            (Ok(inside), _) => inside.display().to_string(),
-            (_, Ok(inside)) => Path::new("~").join(inside).display().to_string(),
-            _ => path.display().to_string(),
+        crate::paths::shorten(&self.project, &self.home, path)
+    }
+}
+
+impl Anchors for Places {
+    fn home(&self) -> &Path {
+        &self.home
+    }
+
+    fn project(&self) -> &Path {
+        &self.project
+    }
+
+    fn root_of<'a>(&'a self, source: &'a Source) -> &'a Path {
+        match (source.scope, source.path.as_ref().and_then(|path| path.parent())) {
+            (Scope::User, _) => &self.claude_dir,
+            (Scope::Flag, Some(folder)) => folder,
+            _ => &self.project,
         }
     }
 }

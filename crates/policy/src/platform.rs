@@ -1,9 +1,10 @@
 //! Everything that differs between operating systems.
 
-use std::borrow::Cow;
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::path::Path;
+
+pub use sayso_rules::paths::{NAMES_IGNORE_CASE, rule_spelling};
 
 /// The folder of the managed settings.
 pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
@@ -13,9 +14,6 @@ pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/claude-code"
 };
-
-/// Whether the usual file system takes `A` and `a` for one name.
-pub const NAMES_IGNORE_CASE: bool = cfg!(any(target_os = "macos", windows));
 
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
 pub const LONGEST_ARGUMENT: usize = if cfg!(windows) { 24_000 } else { 120_000 };
@@ -34,20 +32,6 @@ pub fn is_own(metadata: &Metadata) -> bool {
     return std::os::unix::fs::MetadataExt::uid(metadata) == rustix::process::geteuid().as_raw();
     #[cfg(not(unix))]
     return false;
-}
-
-/// A path as rules spell it: `C:\Users` is `/c/Users`.
-pub fn rule_spelling(path: &Path) -> Cow<'_, str> {
-    // `to_str` is several times as fast.
-    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed);
-    if !cfg!(windows) {
-        return text;
-    }
-    let text = text.trim_start_matches(r"\\?\").replace('\\', "/");
-    match text.split_once(':') {
-        Some((drive, rest)) if drive.len() == 1 => format!("/{}{rest}", drive.to_lowercase()).into(),
-        _ => text.into(),
-    }
 }
 
 /// A handle whose lock stands for the folder: the folder itself, or on Windows a file in it.

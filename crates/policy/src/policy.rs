@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::index::Index;
+use sayso_rules::{Index, RuleBook, Selection};
+
 use crate::paths::{expand, normalize};
-use crate::query::{Reading, Rules};
+use crate::regex::RegexRule;
 use crate::{
-    Dormancy, Hook, Keys, Mode, Places, Rule, Sandbox, Scope, SettingsFile, Sources, Trust, Verdict, trust,
+    Anchors, Dormancy, Hook, Keys, Mode, Places, Rule, Rules, Sandbox, Scope, SettingsFile, Sources, Trust,
+    Verdict, trust,
 };
 
 #[derive(Clone, Debug)]
 pub struct Policy {
     places: Places,
     files: Vec<SettingsFile>,
-    pub(crate) index: Index,
+    index: Index,
     managed_rules_only: bool,
     trust: Trust,
     trusted: OnceLock<bool>,
@@ -58,7 +60,7 @@ impl Policy {
         let mut managed = files.iter().filter(|file| file.scope() == Scope::Managed && !file.is_dropped());
         Self {
             managed_rules_only: managed.find_map(|file| file.keys.managed_rules_only) == Some(true),
-            index: Index::new(&files),
+            index: Index::new(files.iter().map(|file| &file.rules[..])),
             places: places.clone(),
             files,
             trust,
@@ -85,12 +87,12 @@ impl Policy {
 
     /// The rules that the host uses.
     pub fn in_force(&self) -> Rules<'_> {
-        Rules::new(self, Reading::InForce)
+        Rules::new(self, Selection::InForce)
     }
 
     /// Those, and the deny and ask rules that the host loses with a dropped file or a duplicate key.
     pub fn as_meant(&self) -> Rules<'_> {
-        Rules::new(self, Reading::AsMeant)
+        Rules::new(self, Selection::AsMeant)
     }
 
     /// Why the host does not use a rule. For a project's allow rule this looks up the trust.
@@ -154,18 +156,6 @@ impl Policy {
         })
     }
 
-    /// Each real path that a deny or ask rule with an anchor names through a link, with that name.
-    pub(crate) fn linked_paths(&self) -> &[(PathBuf, PathBuf)] {
-        self.linked_paths.get_or_init(|| {
-            let restricting = self.all_rules().filter(|rule| rule.verdict.restricts());
-            let named: BTreeSet<PathBuf> =
-                restricting.filter_map(|rule| rule.anchored_start(&self.places)).collect();
-            let linked =
-                |named: PathBuf| Some((named.canonicalize().ok().filter(|real| *real != named)?, named));
-            named.into_iter().filter_map(linked).collect()
-        })
-    }
-
     /// The mode in which sessions start, if a file says. A project can't ask for auto mode.
     pub fn default_mode(&self) -> Option<Mode> {
         let (mode, file) = self.setting(|keys| keys.default_mode)?;
@@ -201,5 +191,50 @@ impl Policy {
     /// Every written hook with its file, whether the host runs it or not.
     pub fn hooks(&self) -> impl Iterator<Item = (&SettingsFile, &Hook)> {
         self.files.iter().flat_map(|file| file.keys.hooks.iter().map(move |hook| (file, hook)))
+    }
+}
+
+impl RuleBook for Policy {
+    fn list(&self, number: usize) -> Option<&[Rule]> {
+        Some(&self.files.get(number)?.rules)
+    }
+
+    fn index(&self) -> &Index {
+        &self.index
+    }
+
+    fn anchors(&self) -> &dyn Anchors {
+        &self.places
+    }
+
+    fn counts(&self, rule: &Rule, selection: Selection) -> bool {
+        match self.dormancy(rule) {
+            None => true,
+            Some(Dormancy::DroppedFile | Dormancy::DuplicateKey) => {
+                selection == Selection::AsMeant
+                    && rule.verdict.restricts()
+                    && !self.shuts_out(rule.source.scope)
+            }
+            Some(_) => false,
+        }
+    }
+
+    fn regex_list(&self, verdict: Verdict) -> Vec<&RegexRule> {
+        self.regex_rules(verdict).collect()
+    }
+
+    fn may_grant(&self, scope: Scope) -> bool {
+        Policy::may_grant(self, scope)
+    }
+
+    fn linked_paths(&self) -> &[(PathBuf, PathBuf)] {
+        self.linked_paths.get_or_init(|| {
+            let restricting = self.all_rules().filter(|rule| rule.verdict.restricts());
+            let named: BTreeSet<PathBuf> =
+                restricting.filter_map(|rule| rule.anchored_start(&self.places)).collect();
+            let linked =
+                |named: PathBuf| Some((named.canonicalize().ok().filter(|real| *real != named)?, named));
+            named.into_iter().filter_map(linked).collect()
+        })
     }
 }

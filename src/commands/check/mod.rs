@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail, ensure};
 use rayon::prelude::*;
 use sayso_audit::{CHECKS, Context, Finding, Half, Severity};
-use sayso_engine::guard::Config;
+use sayso_engine::guard::load_config;
 use sayso_policy::{Places, Policy, SETTINGS_LIMIT, did_you_mean, read_text, servers};
 
 use self::subject::Subject;
@@ -70,7 +70,7 @@ pub struct McpArgs {
 impl McpArgs {
     pub fn context(&self, places: &Places) -> anyhow::Result<Context> {
         Ok(Context {
-            guard: Config::load(places)?,
+            guard: load_config(places)?,
             mcp_servers: self.mcp_from.as_deref().map(servers_in).transpose()?.unwrap_or_default(),
             mcp_tools: self.mcp_tool.clone(),
             ..Context::default()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use sayso_engine::guard::Config;
+use sayso_engine::guard::load_config;
 use sayso_policy::{Policy, secrets};
 use sayso_profiles::{Drift, Lists, NORMAL, Name, Profile, exchange};
 use serde_json::json;
@@ -125,7 +125,7 @@ impl Context {
             Ok(Policy::from_files(&self.places, [self.profiles.preview(name, &servers)?]))
         };
         let from = from.map_or_else(|| self.profiles.active_name(), |name| Ok(name.to_string()))?;
-        let guard = Config::load(&self.places)?;
+        let guard = load_config(&self.places)?;
         let context = sayso_audit::Context { guard, with_guard: Some(false), ..Default::default() };
         let format = if self.format == Format::Json { changes::Format::Json } else { changes::Format::Text };
         Ok(changes::print(&sayso_audit::diff(&policy(&from)?, &policy(to)?, &context), format)?)

@@ -102,7 +102,7 @@ impl<'a> Coverage<'a> {
         let candidates = self.candidates(&sample).into_iter().map(|index| &self.rules[index]);
         candidates.filter_map(move |(outer, outer_language)| {
             let language = language.as_ref()?;
-            let covers = !std::ptr::eq(*outer, inner)
+            let covers = outer.id != inner.id
                 && wanted(outer)
                 && (language == outer_language
                     || outer_language.matches(&sample) && language.beyond(outer_language) == Search::Nothing)

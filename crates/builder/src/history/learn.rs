@@ -11,7 +11,7 @@ use super::asking::keeps_asking;
 use super::examples::{Examples, Shown};
 use super::ranking::{Ranked, rank};
 use super::refusals::Refusals;
-use super::replay::{Replay, Replayed, address, rules_in_force};
+use super::replay::{Replay, Replayed, rules_in_force};
 use super::search::Search;
 use super::{Counts, Day, Fate, History, Learnt, RuleUse, Stopped, StoppedBy, Suggestion, directories};
 use crate::generalise::{Basis, Generaliser};
@@ -126,16 +126,16 @@ fn count(
 }
 
 fn rule_uses(policy: &Policy, calls: &[Replayed], shown: &Shown) -> Vec<RuleUse> {
-    let mut uses = HashMap::<usize, (u64, _)>::new();
+    let mut uses = HashMap::<sayso_policy::RuleId, (u64, _)>::new();
     for call in calls {
         for &rule in &call.rules {
-            let (count, last) = uses.entry(address(rule)).or_insert((0, None));
+            let (count, last) = uses.entry(rule.id).or_insert((0, None));
             *count += call.entry.total();
             *last = call.entry.last_day().max(*last);
         }
     }
     let with_use = |rule: &Rule| {
-        let (calls, last_used) = uses.get(&address(rule)).copied().unwrap_or_default();
+        let (calls, last_used) = uses.get(&rule.id).copied().unwrap_or_default();
         let place = rule.source.locate(policy.places(), rule.line);
         RuleUse {
             rule: shown.text(&rule.text),

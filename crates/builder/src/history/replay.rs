@@ -15,8 +15,8 @@ use crate::trial::credited;
 pub struct Replay<'a> {
     pub session: &'a Session<'a>,
     pub generaliser: &'a Generaliser<'a>,
-    /// By address: those that a decision names live only as long as its call.
-    rules: HashMap<usize, &'a Rule>,
+    /// By id: those that a decision names live only as long as its call.
+    rules: HashMap<sayso_policy::RuleId, &'a Rule>,
 }
 
 pub struct Replayed<'a> {
@@ -53,7 +53,7 @@ impl Replayed<'_> {
 
 impl<'a> Replay<'a> {
     pub fn new(session: &'a Session<'a>, generaliser: &'a Generaliser<'a>) -> Self {
-        let rules = rules_in_force(session.policy).map(|rule| (address(rule), rule)).collect();
+        let rules = rules_in_force(session.policy).map(|rule| (rule.id, rule)).collect();
         Self { session, generaliser, rules }
     }
 
@@ -68,9 +68,9 @@ impl<'a> Replay<'a> {
         let (session, call) = (entry.call.place(self.session), entry.call.to_call());
         let decision = self.generaliser.decide(&session, &call);
         let mut rules: Vec<&Rule> =
-            decision.steps.iter().filter_map(|step| self.rules.get(&address(step.rule?)).copied()).collect();
-        rules.sort_unstable_by_key(|&rule| address(rule));
-        rules.dedup_by_key(|rule| address(rule));
+            decision.steps.iter().filter_map(|step| self.rules.get(&step.rule?.id).copied()).collect();
+        rules.sort_unstable_by_key(|&rule| rule.id);
+        rules.dedup_by_key(|rule| rule.id);
         let (lessons, dangers, outside) = Default::default();
         let mut replayed = Replayed { entry, verdict: decision.verdict, rules, lessons, dangers, outside };
         if decision.verdict != Verdict::Ask {
@@ -159,8 +159,4 @@ fn with_environment(run: &Run) -> String {
 pub fn rules_in_force(policy: &Policy) -> impl Iterator<Item = &Rule> {
     let regex_rules = Verdict::ALL.into_iter().flat_map(|verdict| policy.regex_rules(verdict));
     policy.in_force().iter().chain(regex_rules.map(|rule| rule.as_rule()))
-}
-
-pub fn address(rule: &Rule) -> usize {
-    std::ptr::from_ref(rule).addr()
 }

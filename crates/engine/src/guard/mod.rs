@@ -1,35 +1,20 @@
-//! The guard: what the rules' author meant.
-//!
-//! [`analyze`] finds what a shell text can run and touch. [`stops`] holds that against the deny and ask
-//! rules, in every spelling; [`proof`] answers `allow` only if all of it is allowed or only reads.
+//! The guard as Claude Code's hook: a session and a call go in, and a decision comes out.
 
-mod analysis;
-mod command_stops;
-mod config;
-mod dropped;
-mod meaning;
-mod path_stops;
-mod proof;
-mod protection;
-mod regex_rules;
+mod files;
 mod suggestions;
-mod walk;
 
-use sayso_policy::{Mode, Rule, SettingsFile, Verdict};
+pub use sayso_guard::search::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
+use sayso_guard::{Answer, decide};
+pub use sayso_guard::{Cause, Config, ConfigError, Gap, only_reads};
+use sayso_policy::{Mode, Verdict};
 
-pub use self::analysis::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
-pub(crate) use self::command_stops::Readings;
-pub use self::config::{Config, ConfigError};
-pub use self::proof::{Gap, allowing_rule, only_reads, proof};
+pub(crate) use self::files::ClaudeCode;
+pub use self::files::{config_path, load_config};
 pub use self::suggestions::{Suggestion, convert, is_patterned, suggest};
 use crate::{Call, Decision, Reason, Session, Step, host};
 
 pub fn analyze(session: &Session, command: &str) -> Analysis {
-    let (disk, catalog) = (session.disk, &session.guard.catalog);
-    analysis::interpret(
-        analysis::Surroundings { disk, catalog, home: &session.places.home, cwd: &session.cwd },
-        command,
-    )
+    sayso_guard::search::analyze(&session.context(), command)
 }
 
 /// The hook's answer. `None` leaves the call to the host.
@@ -58,96 +43,17 @@ pub fn answer_in(mode: Mode, verdict: Verdict) -> Verdict {
 
 /// As [`judge`], with the cause of a silence.
 pub fn weigh<'a>(session: &Session<'a>, call: &Call) -> Result<Decision<'a>, Gap> {
-    let analysis = call.command().map(|command| analyze(session, command));
-    let mut steps = dropped::stops(session, call);
-    steps.extend(protection::of_file_tool(session, call));
-    if let Some(analysis) = &analysis {
-        steps.extend(stops(session, analysis));
-    }
-    steps.extend(regex_rules::stops(session, call, analysis.as_ref()));
-    for warning in
-        session.policy.files().iter().filter(|file| file.is_unreadable()).filter_map(SettingsFile::warning)
-    {
-        let why = format!("sayso can't judge it: {warning}");
-        steps.push(Step::new(call.tool.clone(), Verdict::Ask, Reason::Other(why.into())));
-    }
-    if !steps.is_empty() {
-        return Ok(Decision::from_steps(steps));
-    }
-    if !matches!(session.mode, Mode::Default | Mode::AcceptEdits | Mode::DontAsk) {
-        return Err(Gap::new(&call.tool, format!("the guard allows nothing in {} mode", session.mode)));
-    }
-    if call.input.get("dangerouslyDisableSandbox").is_some_and(|asked| asked != false) {
-        return Err(Gap::new(&call.tool, "it asks to leave the sandbox"));
-    }
-    match &analysis {
-        Some(analysis) => proof(session, analysis).map(Decision::from_steps),
-        None => regex_rules::allow_call(session, call)
-            .map(Decision::from)
-            .ok_or_else(|| Gap::new(&call.tool, "no regex rule allows it")),
-    }
-}
-
-/// Every reason why an analysed command must not run unasked. A step denies only for a proven match.
-pub fn stops<'a>(session: &Session<'a>, analysis: &Analysis) -> Vec<Step<'a>> {
-    let mut stops = Stops { session, analysis, steps: Vec::new() };
-    command_stops::find(&mut stops);
-    path_stops::find(&mut stops);
-    protection::of_shell(&mut stops);
-    stops.add_doubts();
-    stops.steps
-}
-
-struct Stops<'s, 'a> {
-    session: &'s Session<'a>,
-    analysis: &'s Analysis,
-    steps: Vec<Step<'a>>,
-}
-
-impl<'a> Stops<'_, 'a> {
-    /// Adds a step unless the user has made an exception, or its rule already has one as strict.
-    fn add(&mut self, step: Step<'a>, run: Option<usize>) {
-        let is_same = |known: &Step| known.rule.map(std::ptr::from_ref) == step.rule.map(std::ptr::from_ref);
-        if self.steps.iter().any(|known| is_same(known) && known.verdict >= step.verdict) {
-            return;
+    let mut context = session.context();
+    let leaves_sandbox = call.input.get("dangerouslyDisableSandbox").is_some_and(|asked| asked != false);
+    let mode_allows = context.stance.allows;
+    context.stance.allows &= !leaves_sandbox;
+    match decide(&context, &call.action()) {
+        Answer::Stop(stops) => Ok(Decision::from_steps(stops.into_iter().map(Step::from).collect())),
+        Answer::Allow(proof) => Ok(Decision::from_steps(proof.grants().iter().map(Step::from).collect())),
+        Answer::Silent(_) if !mode_allows => {
+            Err(Gap::new(&call.tool, format!("the guard allows nothing in {} mode", session.mode)))
         }
-        let runs = std::iter::successors(run, |&index| self.analysis.runs[index].parent);
-        let mut commands = runs.map(|index| self.analysis.runs[index].text()).chain([step.part.to_string()]);
-        if !step.rule.is_some_and(|rule| commands.any(|command| self.session.guard.excepts(rule, &command))) {
-            self.steps.push(step);
-        }
+        Answer::Silent(_) if leaves_sandbox => Err(Gap::new(&call.tool, "it asks to leave the sandbox")),
+        Answer::Silent(gap) => Err(gap),
     }
-
-    fn add_doubts(&mut self) {
-        for doubt in &self.analysis.doubts {
-            let step = |why: String| Step::new(doubt.part.clone(), Verdict::Ask, Reason::Other(why.into()));
-            match doubt.kind {
-                DoubtKind::Unproven => {}
-                DoubtKind::Unreadable => self.add(step(format!("sayso can't judge it: {}", doubt.why)), None),
-                DoubtKind::HiddenCode => {
-                    let guard = self.session.guard;
-                    let holds = |rule: &&Rule| !guard.excepts_hidden_code(rule, &doubt.part);
-                    let native = self.session.policy.as_meant().iter().filter(|rule| binds_the_shell(rule));
-                    if let Some(rule) = native.chain(regex_rules::binding_the_shell(self.session)).find(holds)
-                    {
-                        let why = format!("{}, which could do what a rule stops", doubt.why);
-                        self.add(Step { rule: Some(rule), ..step(why) }, None);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Whether a shell command could break this rule.
-fn binds_the_shell(rule: &Rule) -> bool {
-    let pattern = &rule.pattern;
-    let is_parameter =
-        || pattern.parameter().is_some_and(|(name, _)| sayso_policy::tools::has_parameter("Bash", name));
-    rule.verdict.restricts()
-        && match pattern.tool.as_str() {
-            "Bash" => pattern.command().is_some() && !is_parameter(),
-            "Read" | "Edit" => pattern.path().is_some_and(|path| !path.negated),
-            _ => false,
-        }
 }

@@ -1,8 +1,9 @@
 //! Regex rules made for the user: from a call that no rule matched, and from a wildcard rule.
 
+use sayso_guard::{allowing_rule, plain_forms};
 use sayso_policy::{Anchor, CommandPattern, Mode, Pattern, Specifier, Verdict, host_of, secrets};
 
-use super::{Run, Site, allowing_rule, analyze, only_reads, regex_rules};
+use super::{Run, Site, analyze, only_reads};
 use crate::{Call, Session, host};
 
 const CONVERTED_TOOLS: [&str; 8] = ["Bash", "Edit", "Glob", "Grep", "Read", "WebFetch", "WebSearch", "Write"];
@@ -34,7 +35,7 @@ pub fn suggest(session: &Session, call: &Call) -> Option<Suggestion> {
         return None;
     }
     let tool = &call.tool;
-    let (general, exact) = match (call.command(), regex_rules::content(call)) {
+    let (general, exact) = match (call.command(), call.action().subject()) {
         (Some(command), _) => for_command(session, command)?,
         (None, Some(content)) => {
             let extension = call.field("file_path").and_then(|path| std::path::Path::new(path).extension());
@@ -44,7 +45,7 @@ pub fn suggest(session: &Session, call: &Call) -> Option<Suggestion> {
                 (None, None) => tool.clone(),
             };
             let mut forms: Vec<String> =
-                regex_rules::plain_forms(session, call).iter().map(|form| escape(form)).collect();
+                plain_forms(&session.context(), &call.action()).iter().map(|form| escape(form)).collect();
             forms.dedup();
             let is_all = call.field("file_path").is_some() || tool == "WebFetch" || call.input.len() == 1;
             (
@@ -62,7 +63,10 @@ pub fn suggest(session: &Session, call: &Call) -> Option<Suggestion> {
 fn for_command(session: &Session, command: &str) -> Option<(String, Vec<String>)> {
     let analysis = analyze(session, command);
     let lacks_rule = |run: &&Run| {
-        run.site == Site::Call && !run.builtin && !only_reads(run) && allowing_rule(session, run).is_none()
+        run.site == Site::Call
+            && !run.builtin
+            && !only_reads(run)
+            && allowing_rule(&session.context(), run).is_none()
     };
     let lacking: Vec<&Run> = analysis.runs.iter().filter(lacks_rule).collect();
     let is_wrapper = |run: &Run| {

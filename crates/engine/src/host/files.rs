@@ -102,10 +102,7 @@ impl<'a> Judge<'a, '_> {
     }
 
     pub(super) fn reading_tool(&self, call: &'a Call) -> Step<'a> {
-        let pattern = call.field("pattern").filter(|pattern| call.tool == "Glob" && pattern.starts_with('/'));
-        let fixed =
-            pattern.and_then(|pattern| Some(pattern.split(['*', '?', '[', '{']).next()?.rsplit_once('/')?.0));
-        let part = Cow::Borrowed(fixed.or(call.content()).unwrap_or(".").trim());
+        let part = Cow::Borrowed(call.path_read());
         let file = self.locate(Path::new(&*self.expand_home(&part)));
         let restriction = |verdict| self.restriction_for_file(&part, verdict, Access::Read, &file);
         if let Some(step) = restriction(Verdict::Deny).or_else(|| restriction(Verdict::Ask)) {

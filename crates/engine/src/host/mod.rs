@@ -15,6 +15,7 @@ use sayso_policy::{Mode, Rule, Rules, Verdict};
 
 pub use self::auto::is_dropped_in_auto_mode;
 pub use self::explain::explain;
+pub(crate) use self::protected::is_hosts_own;
 pub use self::protected::is_protected;
 use crate::{Call, Decision, Open, Reason, Session, Step};
 

@@ -54,7 +54,7 @@ pub(super) fn is_ambiguous(path: &Path) -> bool {
 }
 
 /// The host's notes and records for this project, which need no permission.
-pub(super) fn is_hosts_own(places: &Places, access: Access, path: &Path) -> bool {
+pub(crate) fn is_hosts_own(places: &Places, access: Access, path: &Path) -> bool {
     let names = |folder: &Path| {
         Some(path.strip_prefix(folder).ok()?.iter().filter_map(OsStr::to_str).collect::<Vec<_>>())
     };

@@ -61,7 +61,7 @@ impl Hook {
             Some(names) if names.chars().all(is_plain) => {
                 names.split([',', '|']).any(|name| tools::canonical(name.trim()) == tool)
             }
-            Some(regex) => regress::Regex::new(regex).is_ok_and(|regex| regex.find(tool).is_some()),
+            Some(regex) => crate::regex::Regex::new(regex, "").test(tool) == crate::regex::Match::Yes,
         }
     }
 

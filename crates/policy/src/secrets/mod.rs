@@ -1,9 +1,6 @@
-//! Secrets: tokens and passwords in text, and the files that hold them.
+//! Secrets: what the rules know of them, and the secret files that a project holds.
 
-mod files;
 mod search;
-mod text;
 
-pub use files::{HOME_SECRETS, SECRET_FILES, SecretFile, TEMPLATE_ENDINGS, is_template, secret_file};
+pub use sayso_rules::secrets::*;
 pub use search::in_project;
-pub use text::{Secret, contains, find, mask};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use sayso_engine::Session;
-use sayso_engine::guard::{self, Analysis, Gap, Run, Site};
-use sayso_policy::{Pattern, Policy, SettingsFile, Verdict};
+use sayso_guard::search::{Analysis, Run, Site};
+use sayso_guard::{Action, Answer, Context, Gap, allowing_rule, decide, only_reads};
+use sayso_policy::{Pattern, Rule, RuleList, Verdict};
 
 use super::patterns::{self, Expressions};
 use crate::config::{CommandPattern, Config};
@@ -29,32 +29,34 @@ impl Allowed {
         self.list.clone().unwrap_or_else(|| vec![reads()])
     }
 
-    /// The guard's proof, with the list as its allow rules and `folders` as its working directories.
-    pub fn prove(&self, session: &Session, analysis: &Analysis, folders: &[PathBuf]) -> Result<(), Gap> {
+    /// The guard's answer, with the list as its allow rules and `folders` as its working directories.
+    pub fn prove(
+        &self,
+        around: &Context,
+        command: &str,
+        analysis: &Analysis,
+        folders: &[PathBuf],
+    ) -> Result<(), Gap> {
         let list = self.list.as_deref().unwrap_or_default();
         let mut rules: Vec<String> =
             patterns::plain(list).map(|entry| patterns::prefix_rule(&escaped(&entry.pattern))).collect();
-        let mut places = session.places.clone();
-        places.project = folders[0].clone();
         // A client may move to any folder in bounds, so a `cd` to one, into another repository too, is no less safe.
         let visited = analysis.runs.iter().filter_map(|run| run.folder.as_ref());
         let visited = visited.filter(|visited| folders.iter().any(|folder| visited.starts_with(folder)));
-        let mut directories: Vec<String> =
-            folders.iter().chain(visited).map(|path| path.to_string_lossy().into()).collect();
-        directories.dedup();
-        let policy_of = |rules: &[String]| {
-            let mut file = SettingsFile::from_rules(rules.iter().map(|rule| (Verdict::Allow, rule)));
-            file.keys.additional_directories.clone_from(&directories);
-            Policy::from_files(&places, [file])
+        let directories: Vec<PathBuf> = folders.iter().chain(visited).cloned().collect();
+        let list_of = |rules: &[String]| {
+            RuleList::new(
+                around.home,
+                &folders[0],
+                rules.iter().map(|rule| Rule::new(Verdict::Allow, rule)).collect(),
+            )
         };
-        let session_of =
-            |policy| Session::new(policy, session.disk).with_guard(session.guard).in_folder(&session.cwd);
 
-        let plain_policy = policy_of(&rules);
-        let plain = session_of(&plain_policy);
+        let plain_list = list_of(&rules);
+        let plain = context_of(&plain_list, around, &directories);
         let mut unlisted = Vec::new();
         for run in analysis.runs.iter().filter(|run| self.list.is_some() && needs_listing(run)) {
-            if guard::allowing_rule(&plain, run).is_none() {
+            if allowing_rule(&plain, run).is_none() {
                 let text = run.text();
                 match self.expressions.find(&text) {
                     Some((_, matched)) => rules.push(rule_for_match(matched, &text)),
@@ -62,16 +64,28 @@ impl Allowed {
                 }
             }
         }
-        let whole_policy = policy_of(&rules);
-        let whole = session_of(&whole_policy);
+        let whole_list = list_of(&rules);
+        let whole = context_of(&whole_list, around, &directories);
         // What a listed runner starts, such as `pytest` in `uv run pytest`, is left to the proof.
-        let is_inherited = |run: &Run| {
-            run.parent.is_some() && !guard::only_reads(run) && guard::allowing_rule(&whole, run).is_none()
-        };
-        match unlisted.into_iter().find(|run| !is_inherited(run)) {
-            Some(run) => Err(Gap::new(run.text(), "it is not in the allow list")),
-            None => guard::proof(&whole, analysis).map(drop),
+        let is_inherited =
+            |run: &Run| run.parent.is_some() && !only_reads(run) && allowing_rule(&whole, run).is_none();
+        if let Some(run) = unlisted.into_iter().find(|run| !is_inherited(run)) {
+            return Err(Gap::new(run.text(), "it is not in the allow list"));
         }
+        match decide(&whole, &Action::bash(command)) {
+            Answer::Allow(_) => Ok(()),
+            Answer::Silent(gap) => Err(gap),
+            Answer::Stop(stops) => Err(Gap::new(&stops[0].part, stops[0].cause.to_string())),
+        }
+    }
+}
+
+fn context_of<'a>(list: &'a RuleList, around: &Context<'a>, folders: &[PathBuf]) -> Context<'a> {
+    Context {
+        cwd: around.cwd.clone(),
+        folders: folders.into(),
+        agent: around.agent.clone(),
+        ..Context::new(list.rules(), around.disk, around.config)
     }
 }
 

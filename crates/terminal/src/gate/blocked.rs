@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use sayso_engine::guard::{self, Analysis, Run, Target};
-use sayso_engine::{RealDisk, Session, Step, paths};
-use sayso_policy::{Pattern, Places, Policy, Verdict, secrets};
+use sayso_engine::{RealDisk, paths};
+use sayso_guard::Context;
+use sayso_guard::search::{Analysis, Run, Target};
+use sayso_policy::{Pattern, Places, Rule, RuleList, Verdict, secrets};
 
 use super::Ruling;
 use super::patterns::{self, Expressions};
@@ -57,6 +58,8 @@ const PASSWORD_FILES: [&str; 5] =
 const DISKS: [&str; 6] =
     ["//dev/sd*", "//dev/hd*", "//dev/vd*", "//dev/nvme*", "//dev/disk*", "//dev/mmcblk*"];
 const OWN_FILES: &str = "the server's own files";
+/// The exceptions in `guard.toml` do not reach the blocked list.
+static BUILTIN: sayso_guard::Config = sayso_guard::Config::builtin();
 
 pub struct Blocked {
     places: Places,
@@ -65,7 +68,7 @@ pub struct Blocked {
     /// The configuration and the folder of the token and approvals, as named and with links resolved.
     own_files: Vec<PathBuf>,
     /// Built at the first command, with a description for each rule.
-    rules: OnceLock<(Policy, Vec<String>)>,
+    rules: OnceLock<(RuleList, Vec<String>)>,
 }
 
 impl Blocked {
@@ -101,7 +104,7 @@ impl Blocked {
         built_in.chain(self.configured.iter().cloned())
     }
 
-    fn build_rules(&self) -> (Policy, Vec<String>) {
+    fn build_rules(&self) -> (RuleList, Vec<String>) {
         let commands = self.commands().filter(|entry| !entry.is_regex);
         let mut rules: Vec<_> =
             commands.map(|entry| (patterns::prefix_rule(&entry.pattern), entry.label().to_owned())).collect();
@@ -116,21 +119,18 @@ impl Blocked {
             rules.push((Pattern::spell("Read", &format!("{path}/token")), OWN_FILES.to_owned()));
         }
         let (rules, descriptions): (Vec<_>, _) = rules.into_iter().unzip();
-        (Policy::from_rules(&self.places, rules.into_iter().map(|rule| (Verdict::Deny, rule))), descriptions)
+        let rules = rules.into_iter().map(|rule| Rule::new(Verdict::Deny, rule)).collect();
+        (RuleList::new(&self.places.home, &self.places.project, rules), descriptions)
     }
 
-    pub fn rulings(&self, command: &str, analysis: &Analysis, folder: &Path) -> Vec<Ruling> {
-        let (policy, descriptions) = self.rules.get_or_init(|| self.build_rules());
-        let ruling = |step: &Step| {
-            let position =
-                policy.all_rules().position(|rule| step.rule.is_some_and(|found| std::ptr::eq(found, rule)));
-            Ruling::of_step(
-                step,
-                &position.map_or_else(String::new, |at| format!(" (blocked: {})", descriptions[at])),
-            )
-        };
-        let session = Session::new(policy, &RealDisk).in_folder(folder);
-        let mut rulings: Vec<Ruling> = guard::stops(&session, analysis).iter().map(ruling).collect();
+    pub fn rulings(&self, around: &Context, command: &str, analysis: &Analysis) -> Vec<Ruling> {
+        let (list, descriptions) = self.rules.get_or_init(|| self.build_rules());
+        let context =
+            Context { cwd: around.cwd.clone(), ..Context::new(list.rules(), around.disk, &BUILTIN) };
+        let mut rulings = super::objections(context, command, |rule| {
+            let position = list.rules().iter().position(|listed| listed.id == rule.id);
+            position.map_or_else(String::new, |at| format!("blocked: {}", descriptions[at]))
+        });
         if let Some(path) =
             touched(analysis).find(|path| self.own_files.iter().any(|own| path.starts_with(own)))
         {

@@ -7,8 +7,9 @@ mod patterns;
 
 use std::path::{Path, PathBuf};
 
-use sayso_engine::{Call, RealDisk, Session, Step, guard};
-use sayso_policy::{Mode, Places, Policy, Sources, Verdict};
+use sayso_engine::{RealDisk, Session, Step, guard};
+use sayso_guard::{Action, Answer, Context, Stop, decide, search};
+use sayso_policy::{Places, Policy, Rule, Sources};
 
 use self::allowed::Allowed;
 use self::blocked::Blocked;
@@ -43,7 +44,7 @@ impl Gate {
     pub fn new(config: &Config, config_path: &Path, places: Places) -> Result<Self, Error> {
         let in_config = |cause| Error::file(config_path, cause);
         Ok(Self {
-            guard: guard::Config::load(&places).map_err(|error| Error::Other(error.to_string()))?,
+            guard: guard::load_config(&places).map_err(|error| Error::Other(error.to_string()))?,
             allowed: Allowed::new(config).map_err(in_config)?,
             blocked: Blocked::new(config, config_path, &places).map_err(in_config)?,
             bounds: Bounds::new(&config.allowed_directories, &places).map_err(Error::Other)?,
@@ -71,17 +72,19 @@ impl Gate {
         }
         // Read afresh, so that a deny rule holds from the moment that it is saved.
         let settings = Policy::load(&Sources::trusted(&self.places.for_project(self.project_around(folder))));
-        let session = Session::new(&settings, &RealDisk).with_guard(&self.guard).in_folder(folder);
-        let analysis = guard::analyze(&session, command);
+        let context = Session::new(&settings, &RealDisk).with_guard(&self.guard).in_folder(folder).context();
+        let analysis = search::analyze(&context, command);
 
-        let mut rulings = self.blocked.rulings(command, &analysis, folder);
-        rulings.extend(settings_rulings(&session, command));
+        let mut rulings = self.blocked.rulings(&context, command, &analysis);
+        rulings.extend(objections(context.clone(), command, |rule| {
+            format!("{} in {}", rule.text, rule.source.locate(settings.places(), rule.line))
+        }));
         if !self.passes_home && (command.contains("HOME") || command.contains('~')) {
             rulings.push(Ruling::NeedsPerson(
                 "HOME is not passed on, so its paths can't be foretold".to_owned(),
             ));
         }
-        let listed = self.allowed.prove(&session, &analysis, self.bounds.folders());
+        let listed = self.allowed.prove(&context, command, &analysis, self.bounds.folders());
         rulings.extend(self.bounds.rulings(command, &analysis, folder, listed.is_ok()));
         rulings.extend(listed.err().map(|gap| Ruling::Unlisted(format!("`{}`: {}", gap.part, gap.why))));
         rulings
@@ -106,35 +109,19 @@ impl Ruling {
             Self::Blocked(_) => 3,
         }
     }
-
-    /// For a step of the guard's, whose rule is named as `source`.
-    fn of_step(step: &Step, source: &str) -> Self {
-        let why = format!("`{}`: {}{source}", step.part, step.why());
-        if step.verdict == Verdict::Deny { Self::Blocked(why) } else { Self::NeedsPerson(why) }
-    }
 }
 
-/// The deny and ask rules of the user's Claude Code settings.
-fn settings_rulings(session: &Session, command: &str) -> Vec<Ruling> {
-    // In plan mode the guard looks for objections alone, and for no proof.
-    let objections = guard::judge(&session.clone().in_mode(Mode::Plan), &Call::bash(command));
-    let mut steps = objections.map(|decision| decision.steps).unwrap_or_default();
-    for verdict in [Verdict::Deny, Verdict::Ask] {
-        steps.extend(
-            session
-                .policy
-                .as_meant()
-                .whole_tool(verdict, "Bash")
-                .map(|rule| Step::by_rule("any command", rule)),
-        );
-    }
-    let ruling = |step: &Step| {
-        let source = step
-            .rule
-            .map(|rule| format!(" ({} in {})", rule.text, rule.source.locate(session.places, rule.line)));
-        Ruling::of_step(step, &source.unwrap_or_default())
+/// What the context's deny and ask rules have against the command. `name` says where a rule comes from.
+fn objections(mut context: Context, command: &str, name: impl Fn(&Rule) -> String) -> Vec<Ruling> {
+    context.stance.allows = false;
+    let Answer::Stop(stops) = decide(&context, &Action::bash(command)) else { return Vec::new() };
+    let ruling = |stop: Stop| {
+        let source = stop.rule.map(|rule| format!(" ({})", name(rule))).unwrap_or_default();
+        let (denies, step) = (stop.denies, Step::from(stop));
+        let why = format!("`{}`: {}{source}", step.part, step.why());
+        if denies { Ruling::Blocked(why) } else { Ruling::NeedsPerson(why) }
     };
-    steps.iter().map(ruling).collect()
+    stops.into_iter().map(ruling).collect()
 }
 
 #[cfg(test)]

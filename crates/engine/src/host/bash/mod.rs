@@ -61,7 +61,7 @@ impl<'a> Judge<'a, '_> {
         self.judge_commands(source, &line, folders, &mut steps);
         let for_line = [Verdict::Deny, Verdict::Ask].map(|verdict| {
             let is_new =
-                |rule: &&Rule| !steps.iter().any(|step| step.rule.is_some_and(|it| std::ptr::eq(it, *rule)));
+                |rule: &&Rule| !steps.iter().any(|step| step.rule.is_some_and(|it| it.id == rule.id));
             self.restriction_for_line(verdict, whole, &line).filter(is_new)
         });
         steps.extend(for_line.into_iter().flatten().map(|rule| Step::by_rule(whole, rule)));

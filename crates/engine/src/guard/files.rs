@@ -1,0 +1,69 @@
+//! Claude Code's files and sayso's own, as the guard must know them.
+
+use std::path::{Path, PathBuf};
+
+use sayso_guard::{Agent, Config, ConfigError, SettingsPaths};
+use sayso_policy::{Access, Places, Policy, Scope, SettingsFile, drop_in_folder, read_text};
+
+use crate::host;
+
+const CONFIG_LIMIT: u64 = 1 << 20;
+
+pub fn config_path(places: &Places) -> PathBuf {
+    places.config_dir.join("guard.toml")
+}
+
+pub fn load_config(places: &Places) -> Result<Config, ConfigError> {
+    let path = config_path(places);
+    match read_text(&path, CONFIG_LIMIT) {
+        Ok(text) => Config::parse(&path, &text),
+        Err(error) if error.is_missing() => Ok(Config::builtin()),
+        Err(error) => Err(ConfigError::Unreadable { path, cause: error.cause }),
+    }
+}
+
+pub struct ClaudeCode<'a>(pub &'a Policy);
+
+impl Agent for ClaudeCode<'_> {
+    fn settings(&self) -> SettingsPaths {
+        let places = self.0.places();
+        let mut paths: Vec<PathBuf> =
+            self.0.files().iter().filter_map(|file| Some(file.path()?.into())).collect();
+        paths.extend(
+            [Scope::User, Scope::Project, Scope::Local, Scope::Managed].map(|scope| places.file(scope)),
+        );
+        paths.extend(
+            [&places.claude_json, &places.config_dir, &places.data_dir, &places.state_dir]
+                .map(PathBuf::clone),
+        );
+        paths.extend([drop_in_folder(&places.managed_file), places.claude_dir.join("plugins")]);
+        paths.push(places.config_dir.with_file_name("host-terminal-mcp"));
+        SettingsPaths {
+            paths,
+            endings: vec![
+                ".claude/settings.json",
+                ".claude/settings.local.json",
+                ".claude.json",
+                Places::PROFILE_TIMER,
+            ],
+            folders: vec![places.claude_dir.clone()],
+            ignored: vec![places.local_file.clone()],
+        }
+    }
+
+    fn programs(&self) -> &[&str] {
+        &["claude"]
+    }
+
+    fn unreadable_settings(&self) -> Vec<String> {
+        self.0.files().iter().filter(|file| file.is_unreadable()).filter_map(SettingsFile::warning).collect()
+    }
+
+    fn protects(&self, path: &Path) -> bool {
+        host::is_protected(path)
+    }
+
+    fn opens(&self, access: Access, path: &Path) -> bool {
+        host::is_hosts_own(self.0.places(), access, path)
+    }
+}

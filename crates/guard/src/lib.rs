@@ -1,0 +1,70 @@
+//! Decides a coding agent's action as the rules' author meant.
+//!
+//! [`decide`] is the one way in. Stopping and allowing have opposite needs, so they are kept apart. The
+//! [`search`] is an upper bound of what may run, and can only stop an action. The prover knows the exact
+//! words that will run, and it alone makes a [`Proof`].
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use sayso_guard::{Action, Answer, Config, Context, MemoryDisk, decide};
+//! use sayso_rules::{Rule, RuleList, Verdict};
+//!
+//! let (home, project) = (Path::new("/home/dev"), Path::new("/home/dev/app"));
+//! let list = RuleList::new(home, project, vec![Rule::new(Verdict::Deny, "Bash(git push --force *)")]);
+//! let (disk, config) = (MemoryDisk::default(), Config::builtin());
+//! let context = Context::new(list.rules(), &disk, &config);
+//!
+//! assert!(matches!(decide(&context, &Action::bash("git push origin -f")), Answer::Stop(_)));
+//! assert!(matches!(decide(&context, &Action::bash("ls | wc -l")), Answer::Allow(_)));
+//! assert!(matches!(decide(&context, &Action::bash("npm install")), Answer::Silent(_)));
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod action;
+mod config;
+mod context;
+mod disk;
+pub mod paths;
+mod prove;
+pub mod search;
+mod stop;
+mod stops;
+mod walk;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use action::{Action, Deed};
+pub use config::{Config, ConfigError};
+pub use context::{Agent, Context, SettingsPaths, Stance};
+pub use disk::{Disk, FileKind, MemoryDisk};
+pub use prove::{Gap, Grant, Ground, Proof, allowing_rule, only_reads};
+pub use stop::{Cause, Stop, Unsure};
+pub use stops::{Readings, plain_forms};
+
+#[must_use]
+#[derive(Debug)]
+pub enum Answer<'a> {
+    /// At least one. The strictest decides.
+    Stop(Vec<Stop<'a>>),
+    Allow(Proof<'a>),
+    /// The action is left to the agent's own checks.
+    Silent(Gap),
+}
+
+/// Judges one action. It changes nothing and starts no program.
+///
+/// It fails closed: what does not parse, passes a limit or meets a fault of the guard's own is a stop.
+pub fn decide<'a>(context: &Context<'a>, action: &Action) -> Answer<'a> {
+    let answer = catch_unwind(AssertUnwindSafe(|| {
+        let stops = stops::find(context, action);
+        if !stops.is_empty() {
+            return Answer::Stop(stops);
+        }
+        prove::action(context, action).map_or_else(Answer::Silent, Answer::Allow)
+    }));
+    answer.unwrap_or_else(|_| {
+        Answer::Stop(vec![Stop::ask(action.tool, Cause::Unreadable("it met a fault in sayso".into()))])
+    })
+}

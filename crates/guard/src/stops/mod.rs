@@ -1,0 +1,87 @@
+//! Deny and ask rules, held against an action in every spelling.
+
+mod commands;
+mod meaning;
+mod paths;
+mod protection;
+mod regexes;
+mod tools;
+
+use sayso_rules::Rule;
+
+pub use self::commands::Readings;
+pub(crate) use self::paths::{describe, is_untracked};
+pub use self::regexes::plain_forms;
+use crate::search::{self, Analysis, DoubtKind};
+use crate::{Action, Cause, Context, Deed, Stop};
+
+pub fn find<'a>(context: &Context<'a>, action: &Action) -> Vec<Stop<'a>> {
+    let analysis = match action.deed {
+        Deed::Shell(code) => search::analyze(context, code),
+        _ => Analysis::default(),
+    };
+    let mut stops = Stops { context, analysis: &analysis, found: Vec::new() };
+    tools::find(&mut stops, action);
+    commands::find(&mut stops);
+    regexes::find(&mut stops, action);
+    paths::find(&mut stops);
+    protection::find(&mut stops, action);
+    stops.add_doubts();
+    for why in context.agent.unreadable_settings() {
+        stops.add(Stop::ask(action.tool, Cause::Unreadable(why)), None);
+    }
+    stops.found
+}
+
+struct Stops<'s, 'a> {
+    context: &'s Context<'a>,
+    /// Empty for an action that runs no shell code.
+    analysis: &'s Analysis,
+    found: Vec<Stop<'a>>,
+}
+
+impl<'a> Stops<'_, 'a> {
+    /// Adds a stop unless the user has made an exception, or its rule already has one as strict.
+    fn add(&mut self, stop: Stop<'a>, run: Option<usize>) {
+        let id = |stop: &Stop| stop.rule.map(|rule| rule.id);
+        if self.found.iter().any(|known| id(known) == id(&stop) && known.denies >= stop.denies) {
+            return;
+        }
+        let runs = std::iter::successors(run, |&index| self.analysis.runs[index].parent);
+        let mut commands = runs.map(|index| self.analysis.runs[index].text()).chain([stop.part.clone()]);
+        if !stop.rule.is_some_and(|rule| commands.any(|command| self.context.config.excepts(rule, &command)))
+        {
+            self.found.push(stop);
+        }
+    }
+
+    fn add_doubts(&mut self) {
+        for doubt in &self.analysis.doubts {
+            let (part, why) = (&doubt.part, doubt.why.clone());
+            match doubt.kind {
+                DoubtKind::Unproven => {}
+                DoubtKind::Unreadable => self.add(Stop::ask(part, Cause::Unreadable(why)), None),
+                DoubtKind::HiddenCode => {
+                    let holds = |rule: &Rule| !self.context.config.excepts_hidden_code(rule, part);
+                    let native = self.context.rules.iter().filter(|rule| binds_the_shell(rule));
+                    if native.chain(regexes::binding_the_shell(self.context)).any(holds) {
+                        self.add(Stop::ask(part, Cause::HiddenCode(why)), None);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether a shell command could break this rule.
+fn binds_the_shell(rule: &Rule) -> bool {
+    let pattern = &rule.pattern;
+    let is_parameter =
+        || pattern.parameter().is_some_and(|(name, _)| sayso_rules::tools::has_parameter("Bash", name));
+    rule.verdict.restricts()
+        && match pattern.tool.as_str() {
+            "Bash" => pattern.command().is_some() && !is_parameter(),
+            "Read" | "Edit" => pattern.path().is_some_and(|path| !path.negated),
+            _ => false,
+        }
+}

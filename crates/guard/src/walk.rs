@@ -1,0 +1,199 @@
+//! Walks a folder as a recursive program would, within a bound.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use sayso_programs::Walk;
+use sayso_rules::secrets::secret_file;
+
+use crate::{Disk, FileKind, paths};
+
+/// How many folder entries one call may make the guard look at.
+pub const MAX_ENTRIES: usize = 300_000;
+const MAX_DEPTH: usize = 200;
+const MAX_IGNORE_BYTES: u64 = 1 << 20;
+
+pub struct Budget(Cell<usize>);
+
+/// The walk was cut short, so what it did not reach could be anything.
+#[derive(Debug)]
+pub struct Unfinished;
+
+pub struct Entry<'e> {
+    /// Under the root, as the program would name it.
+    pub path: &'e Path,
+    /// Where that is. A link that the program does not follow stands for itself.
+    pub real: &'e Path,
+    pub kind: FileKind,
+    /// It passes the program's filters. A folder that does not is still entered.
+    pub is_selected: bool,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Next {
+    Enter,
+    Skip,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Cell::new(MAX_ENTRIES))
+    }
+}
+
+impl Budget {
+    /// `None` once the budget is spent. A folder that can't be opened is empty, as it is to the program.
+    pub fn read_dir(&self, disk: &dyn Disk, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
+        let left = self.0.get();
+        let entries =
+            disk.read_dir(folder, left).or_else(|| (left > 0 && !disk.can_list(folder)).then(Vec::new));
+        self.0.set(entries.as_ref().map_or(0, |entries| left.saturating_sub(entries.len() + 1)));
+        entries
+    }
+}
+
+type Visitor<'v, T> = &'v mut dyn FnMut(Entry) -> ControlFlow<T, Next>;
+
+/// Shows `visitor` what lies under `root`, which has no links in it, until it breaks off with a result.
+pub fn visit<T>(
+    disk: &dyn Disk,
+    budget: &Budget,
+    root: &Path,
+    how: &Walk,
+    visitor: Visitor<T>,
+) -> Result<Option<T>, Unfinished> {
+    if disk.kind(root) != Some(FileKind::Directory) {
+        return Ok(None);
+    }
+    let mut walker = Walker {
+        disk,
+        budget,
+        how,
+        include: filters(root, &how.include),
+        exclude: filters(root, &how.exclude),
+        exclude_files: filters(root, &how.exclude_files),
+        ignores: Vec::new(),
+        followed: HashSet::new(),
+        visitor,
+    };
+    // Outside a repository `.gitignore` counts for nothing.
+    let top = root.ancestors().position(|folder| disk.kind(&folder.join(".git")).is_some());
+    if let Some(top) = top.filter(|_| how.skips_ignored || how.tracked_only) {
+        let above: Vec<_> = root.ancestors().take(top + 1).skip(1).collect();
+        walker.ignores.push(Gitignore::empty());
+        above.into_iter().rev().for_each(|folder| walker.read_ignores(folder));
+    }
+    walker.enter(root, root, 1)
+}
+
+/// A program's filters, in which `#`, `!` and a final blank stand for themselves.
+fn filters(root: &Path, patterns: &[String]) -> Option<Gitignore> {
+    let line = |pattern: &String| {
+        let start = if pattern.starts_with(['#', '!']) { "\\" } else { "" };
+        pattern
+            .strip_suffix(' ')
+            .map_or_else(|| format!("{start}{pattern}"), |rest| format!("{start}{rest}[ ]"))
+    };
+    globs(root, patterns.iter().map(line).collect::<Vec<_>>().iter().map(String::as_str))
+}
+
+fn globs<'g>(root: &Path, lines: impl Iterator<Item = &'g str>) -> Option<Gitignore> {
+    let mut lines = lines.peekable();
+    lines.peek()?;
+    let mut builder = GitignoreBuilder::new(root);
+    // A line that is no glob matches nothing, as in git.
+    lines.for_each(|line| drop(builder.add_line(None, line)));
+    builder.build().ok()
+}
+
+struct Walker<'w, T> {
+    disk: &'w dyn Disk,
+    budget: &'w Budget,
+    how: &'w Walk,
+    include: Option<Gitignore>,
+    exclude: Option<Gitignore>,
+    exclude_files: Option<Gitignore>,
+    /// From the repository's top downwards. Empty if the program does not heed them.
+    ignores: Vec<Gitignore>,
+    followed: HashSet<PathBuf>,
+    visitor: Visitor<'w, T>,
+}
+
+impl<T> Walker<'_, T> {
+    fn read_ignores(&mut self, folder: &Path) {
+        let text = self.disk.read(&folder.join(".gitignore"), MAX_IGNORE_BYTES);
+        self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
+    }
+
+    fn is_passed_over(&self, path: &Path, is_folder: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match self
+            .ignores
+            .iter()
+            .rev()
+            .map(|file| file.matched(path, is_folder))
+            .find(|found| !found.is_none())
+        {
+            _ if self.how.tracked_only && name == ".git" => true,
+            // The index is asked only about the ignored files that it would hurt to miss.
+            Some(Match::Ignore(_)) => {
+                !self.how.tracked_only || secret_file(&name).is_none() || self.disk.is_untracked(path)
+            }
+            Some(_) => false,
+            None => self.how.skips_hidden && name.starts_with('.'),
+        }
+    }
+
+    fn enter(&mut self, folder: &Path, real_folder: &Path, depth: usize) -> Result<Option<T>, Unfinished> {
+        if self.how.max_depth.is_some_and(|most| depth > most) {
+            return Ok(None);
+        }
+        let entries =
+            self.budget.read_dir(self.disk, real_folder).filter(|_| depth < MAX_DEPTH).ok_or(Unfinished)?;
+        let outer_ignores = self.ignores.len();
+        if outer_ignores > 0 && entries.iter().any(|(name, _)| name == ".gitignore") {
+            self.read_ignores(folder);
+        }
+        for (name, mut kind) in entries {
+            let path = folder.join(&name);
+            let mut real = (folder != real_folder).then(|| real_folder.join(&name));
+            if kind == FileKind::Link && self.how.follows_links {
+                let Some(target) = paths::resolve(self.disk, real_folder, Path::new(&name)) else { continue };
+                kind = self.disk.kind(&target).unwrap_or(FileKind::Other);
+                if kind == FileKind::Directory && !self.followed.insert(target.clone()) {
+                    continue;
+                }
+                real = Some(target);
+            }
+            let is_folder = kind == FileKind::Directory;
+            let matches = |globs: &Option<Gitignore>| {
+                globs.as_ref().map(|globs| globs.matched(&path, is_folder).is_ignore())
+            };
+            let is_included = matches(&self.include);
+
+            let is_forced = self.how.include_overrides && is_included == Some(true);
+            let is_excluded = matches(&self.exclude) == Some(true)
+                || (!is_folder && matches(&self.exclude_files) == Some(true));
+            if is_excluded || (!is_forced && self.is_passed_over(&path, is_folder)) {
+                continue;
+            }
+            let real = real.as_deref().unwrap_or(&path);
+            match (self.visitor)(Entry { path: &path, real, kind, is_selected: is_included != Some(false) }) {
+                ControlFlow::Break(found) => return Ok(Some(found)),
+                ControlFlow::Continue(Next::Enter) if is_folder => {
+                    if let Some(found) = self.enter(&path, real, depth + 1)? {
+                        return Ok(Some(found));
+                    }
+                }
+                ControlFlow::Continue(_) => {}
+            }
+        }
+        self.ignores.truncate(outer_ignores);
+        Ok(None)
+    }
+}

@@ -1,0 +1,61 @@
+//! Where a path leads by its text alone.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+
+/// Whether the usual file system takes `A` and `a` for one name.
+pub const NAMES_IGNORE_CASE: bool = cfg!(any(target_os = "macos", windows));
+
+/// A path as rules spell it: `C:\Users` is `/c/Users`.
+pub fn rule_spelling(path: &Path) -> Cow<'_, str> {
+    // `to_str` is several times as fast.
+    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed);
+    if !cfg!(windows) {
+        return text;
+    }
+    let text = text.trim_start_matches(r"\\?\").replace('\\', "/");
+    match text.split_once(':') {
+        Some((drive, rest)) if drive.len() == 1 => format!("/{}{rest}", drive.to_lowercase()).into(),
+        _ => text.into(),
+    }
+}
+
+/// An absolute path without `.` and `..`.
+pub fn normalize(path: &Path) -> PathBuf {
+    normalize_from(Path::new(""), path)
+}
+
+/// `path` from the absolute folder `base`, with its `.` and `..` worked out.
+pub fn normalize_from(base: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
+    result.push(base);
+    for component in path.components() {
+        step(&mut result, component);
+    }
+    result
+}
+
+/// Moves `path` on by one component.
+pub fn step(path: &mut PathBuf, component: Component) {
+    match component {
+        Component::CurDir => {}
+        Component::ParentDir => drop(path.pop()),
+        _ => path.push(component),
+    }
+}
+
+/// `path` from `home` if it starts with `~`, else from `base`.
+pub fn expand(home: &Path, base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    path.strip_prefix("~").map_or_else(|_| base.join(path), |inside| home.join(inside))
+}
+
+/// A path as people like to read it: from the project, else from `~`.
+pub fn shorten(project: &Path, home: &Path, path: &Path) -> String {
+    match (path.strip_prefix(project), path.strip_prefix(home)) {
+        (Ok(inside), _) if inside.as_os_str().is_empty() => ".".to_owned(),
+        (Ok(inside), _) => inside.display().to_string(),
+        (_, Ok(inside)) => Path::new("~").join(inside).display().to_string(),
+        _ => path.display().to_string(),
+    }
+}

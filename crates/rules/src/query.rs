@@ -1,0 +1,253 @@
+//! Which rules match a tool, a command, a path, a domain or a parameter.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::index::{Entry, Shelf, Words};
+use crate::pattern::{Target, first_word, relative_names, squeeze};
+use crate::regex::RegexRule;
+use crate::{Anchor, Anchors, PathPattern, Rule, RuleBook, Selection, Specifier, Verdict, paths};
+
+/// Up to so many rules are tried sooner than sifted.
+const SHORT_SHELF: usize = 8;
+
+/// The two kinds of path rule that the host consults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    Read,
+    Edit,
+}
+
+impl Access {
+    pub fn tool(self) -> &'static str {
+        match self {
+            Self::Read => "Read",
+            Self::Edit => "Edit",
+        }
+    }
+}
+
+/// What a question about a path is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Itself,
+    Below,
+}
+
+/// A selection of a book's rules.
+///
+/// Each question tests the match first and the rule's standing after, so trust is looked up late.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules<'p> {
+    book: &'p dyn RuleBook,
+    selection: Selection,
+}
+
+impl<'p> Rules<'p> {
+    pub fn new(book: &'p dyn RuleBook, selection: Selection) -> Self {
+        Self { book, selection }
+    }
+
+    pub fn anchors(self) -> &'p dyn Anchors {
+        self.book.anchors()
+    }
+
+    pub fn counts(self, rule: &Rule) -> bool {
+        self.book.counts(rule, self.selection)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'p Rule> {
+        (0..).map_while(move |number| self.book.list(number)).flatten().filter(move |rule| self.counts(rule))
+    }
+
+    /// The deny rules among the regex rules, then the ask rules.
+    pub fn restricting_regexes(self) -> impl Iterator<Item = &'p RegexRule> {
+        [Verdict::Deny, Verdict::Ask].into_iter().flat_map(move |verdict| self.book.regex_list(verdict))
+    }
+
+    /// The first allow rule among the regex rules that counts and `matches`.
+    pub fn allowing_regex(self, matches: impl Fn(&RegexRule) -> bool) -> Option<&'p RegexRule> {
+        let mut rules = self.book.regex_list(Verdict::Allow).into_iter();
+        rules.find(|rule| matches(rule) && self.book.may_grant(rule.source.scope))
+    }
+
+    /// The rules written for exactly this tool, with a specifier or without.
+    pub fn for_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Tool(tool), move |rule| rule.pattern.tool == tool)
+    }
+
+    /// The rules for every use of a tool: its name, `Tool(*)`, its MCP server, or a name with stars.
+    pub fn whole_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
+        [Shelf::WholeTool(tool), Shelf::SeveralTools].into_iter().flat_map(move |shelf| {
+            self.select(verdict, shelf, move |rule| {
+                rule.pattern.specifier == Specifier::Any && rule.pattern.names_tool(tool)
+            })
+        })
+    }
+
+    /// The `Bash(…)` rules that match the text of one command.
+    pub fn command(self, verdict: Verdict, command: &str) -> impl Iterator<Item = &'p Rule> {
+        let mut squeezed = None;
+        self.commands_within(verdict, first_word(command), || Words::of_command(command)).filter(
+            move |rule| {
+                let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
+                rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
+                    && self.counts(rule)
+            },
+        )
+    }
+
+    /// The `Bash(…)` rules that start with `word`, then those whose first word has a star.
+    /// Check [`Self::counts`] on the one that matches.
+    pub fn command_candidates(
+        self,
+        verdict: Verdict,
+        word: &str,
+    ) -> impl Iterator<Item = &'p Rule> + use<'p> {
+        self.commands_within(verdict, word, || Words::ALL)
+    }
+
+    fn commands_within<W: FnOnce() -> Words>(
+        self,
+        verdict: Verdict,
+        first: &str,
+        words: W,
+    ) -> impl Iterator<Item = &'p Rule> + use<'p, W> {
+        let index = self.book.index();
+        let (fixed, starred) =
+            (index.get(verdict, Shelf::Command(Some(first))), index.get(verdict, Shelf::Command(None)));
+        let words = if fixed.len() + starred.len() > SHORT_SHELF { words() } else { Words::ALL };
+        self.read(verdict, fixed.iter().chain(starred), words).filter(|rule| rule.pattern.tool == "Bash")
+    }
+
+    /// The `WebFetch(domain:…)` rules that match a name from [`crate::host_of`].
+    pub fn domain(self, verdict: Verdict, host: &str) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Tool("WebFetch"), move |rule| {
+            rule.pattern.domain().is_some_and(|domain| domain.matches(host))
+        })
+    }
+
+    /// The deny or ask rules `Tool(name:value)` that match; `field` gives the input's value for a name.
+    pub fn parameter<V: std::borrow::Borrow<Value>>(
+        self,
+        verdict: Verdict,
+        tool: &str,
+        field: impl Fn(&str) -> Option<V>,
+    ) -> impl Iterator<Item = &'p Rule> {
+        self.select(verdict, Shelf::Parameter(tool), move |rule| {
+            let value = rule.pattern.parameter().and_then(|(name, _)| field(name));
+            rule.pattern.tool == tool
+                && value.is_some_and(|value| rule.pattern.matches_parameter(value.borrow()))
+        })
+    }
+
+    /// The first `Read(…)` or `Edit(…)` rule that takes in `path`, after negations.
+    ///
+    /// `path` is absolute and normalized; links are the caller's to follow. Relative patterns start at `cwd`.
+    pub fn path(self, verdict: Verdict, access: Access, path: &Path, cwd: &Path) -> Option<&'p Rule> {
+        let find = |path: &Path| {
+            self.find_path(verdict, access, path, cwd, Extent::Itself, |pattern, names, negations| {
+                let mut depths = pattern.depths(verdict, names);
+                if !depths.is_empty() {
+                    for taken_back in negations.map(|negation| negation.depths(verdict, names)) {
+                        depths.retain(|depth| taken_back.binary_search(depth).is_err());
+                    }
+                }
+                !depths.is_empty()
+            })
+        };
+        find(path).or_else(|| self.aliases(verdict, path).find_map(|alias| find(&alias)))
+    }
+
+    /// The first such rule that could take in something under `folder`, whatever is on the disk.
+    pub fn path_under(self, verdict: Verdict, access: Access, folder: &Path, cwd: &Path) -> Option<&'p Rule> {
+        let find = |folder: &Path| {
+            self.find_path(verdict, access, folder, cwd, Extent::Below, |pattern, names, _| {
+                pattern.reaches_under(verdict, names)
+            })
+        };
+        find(folder).or_else(|| self.aliases(verdict, folder).find_map(|alias| find(&alias))).or_else(|| {
+            self.links(verdict)
+                .iter()
+                .filter(|(real, _)| real.starts_with(folder))
+                .find_map(|(_, named)| find(named))
+        })
+    }
+
+    /// The other names that deny and ask rules have for a path, through links.
+    fn aliases(self, verdict: Verdict, path: &Path) -> impl Iterator<Item = PathBuf> {
+        self.links(verdict)
+            .iter()
+            .filter_map(move |(real, named)| Some(named.join(path.strip_prefix(real).ok()?)))
+    }
+
+    fn links(self, verdict: Verdict) -> &'p [(PathBuf, PathBuf)] {
+        if verdict.restricts() { self.book.linked_paths() } else { &[] }
+    }
+
+    /// `test` gets a pattern, the path's names below its anchor, and the negations that bear on it.
+    fn find_path(
+        self,
+        verdict: Verdict,
+        access: Access,
+        path: &Path,
+        cwd: &Path,
+        extent: Extent,
+        test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
+    ) -> Option<&'p Rule> {
+        let entries = self.book.index().get(verdict, Shelf::Tool(access.tool()));
+        entries.first()?;
+        let written = paths::rule_spelling(path);
+        let lowered = written.to_lowercase();
+        let target = Target::new(&written, &lowered);
+        let below = |root: &Path| relative_names(&target, &paths::rule_spelling(root));
+        let (mut below_cwd, mut below_home) = (None, None);
+        let words = if extent == Extent::Itself && entries.len() > SHORT_SHELF {
+            Words::of(target.lowered.iter().copied())
+        } else {
+            Words::ALL
+        };
+        let mut rules =
+            self.read(verdict, entries.iter(), words).filter(|rule| rule.pattern.tool == access.tool());
+        while let Some(rule) = rules.next() {
+            let Some(pattern) = rule.pattern.path().filter(|pattern| !pattern.negated) else { continue };
+            let names = match pattern.anchor {
+                Anchor::Root => Some(&target.lowered[..]),
+                Anchor::Home => *below_home.get_or_insert_with(|| below(self.book.anchors().home())),
+                Anchor::Source => below(rule.source.root(self.book.anchors())),
+                Anchor::Current => *below_cwd.get_or_insert_with(|| below(cwd)),
+            };
+            let mut negations = (rules.clone())
+                .take_while(|later| pattern.anchor == Anchor::Current && later.source == rule.source)
+                .filter(|later| later.dormant == rule.dormant)
+                .filter_map(|later| later.pattern.path().filter(|later| later.negated));
+            if names.is_some_and(|names| test(pattern, names, &mut negations)) && self.counts(rule) {
+                return Some(rule);
+            }
+        }
+        None
+    }
+
+    fn select(
+        self,
+        verdict: Verdict,
+        shelf: Shelf,
+        matches: impl Fn(&Rule) -> bool,
+    ) -> impl Iterator<Item = &'p Rule> {
+        let entries = self.book.index().get(verdict, shelf).iter();
+        self.read(verdict, entries, Words::ALL).filter(move |rule| matches(rule) && self.counts(rule))
+    }
+
+    fn read<E: Iterator<Item = &'p Entry> + Clone>(
+        self,
+        verdict: Verdict,
+        entries: E,
+        words: Words,
+    ) -> impl Iterator<Item = &'p Rule> + Clone + use<'p, E> {
+        entries
+            .filter(move |entry| entry.needs.may_be_among(words))
+            .filter_map(move |entry| self.book.list(entry.list as usize)?.get(entry.rule as usize))
+            .filter(move |rule| rule.verdict == verdict)
+    }
+}

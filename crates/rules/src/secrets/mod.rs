@@ -1,0 +1,7 @@
+//! Secrets: tokens and passwords in text, and the names of the files that hold them.
+
+mod files;
+mod text;
+
+pub use files::{HOME_SECRETS, SECRET_FILES, SecretFile, TEMPLATE_ENDINGS, is_template, secret_file};
+pub use text::{Secret, contains, find, mask};
