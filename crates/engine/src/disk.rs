@@ -8,11 +8,16 @@ use std::sync::{PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 use sayso_git::{Checkout, Repository};
 use sayso_guard::{Disk, FileKind};
+use sayso_policy::platform;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RealDisk;
 
 impl Disk for RealDisk {
+    fn stored_name(&self, path: &Path) -> Option<PathBuf> {
+        platform::NAMES_IGNORE_CASE.then(|| platform::real_path(path).ok())?
+    }
+
     fn repository(&self, path: &Path) -> Option<Box<dyn Repository>> {
         Some(Box::new(Checkout::around(path)?))
     }
@@ -62,6 +67,10 @@ impl<D> CachedDisk<D> {
 }
 
 impl<D: Disk> Disk for CachedDisk<D> {
+    fn stored_name(&self, path: &Path) -> Option<PathBuf> {
+        self.disk.stored_name(path)
+    }
+
     fn repository(&self, path: &Path) -> Option<Box<dyn Repository>> {
         self.disk.repository(path)
     }

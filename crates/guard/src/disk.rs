@@ -7,6 +7,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use sayso_git::Repository;
+use sayso_rules::paths::{composed, without_data_volume};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -23,6 +24,10 @@ pub trait Disk: Sync {
     /// A link is reported as a link.
     fn kind(&self, path: &Path) -> Option<FileKind>;
     fn read_link(&self, path: &Path) -> Option<PathBuf>;
+    /// How the disk itself spells a path that exists and has no links, if one file can have several names.
+    fn stored_name(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
     /// The entries in order of name, or `None` if there are more than `limit`.
     fn read_dir(&self, path: &Path, limit: usize) -> Option<Vec<(OsString, FileKind)>>;
     /// Whether a folder can be opened, to tell one that is closed from one that is too large.
@@ -56,9 +61,20 @@ impl From<fs::FileType> for FileKind {
 #[derive(Clone, Debug, Default)]
 pub struct MemoryDisk {
     nodes: BTreeMap<PathBuf, (FileKind, String)>,
+    is_like_macos: bool,
 }
 
 impl MemoryDisk {
+    /// Names that differ in case or Unicode form are one file, and `/tmp` and the data volume lead elsewhere.
+    pub fn like_macos() -> Self {
+        let mut disk = Self { is_like_macos: true, ..Self::default() };
+        for name in ["etc", "tmp", "var"] {
+            disk.add_directory(format!("/private/{name}")).add_link(name, &format!("private/{name}"));
+        }
+        disk.add_directory("/System/Volumes/Data");
+        disk
+    }
+
     pub fn add_file(&mut self, path: impl AsRef<Path>, text: &str) -> &mut Self {
         self.add(path.as_ref(), FileKind::File, text)
     }
@@ -80,14 +96,24 @@ impl MemoryDisk {
         self
     }
 
+    fn node(&self, path: &Path) -> Option<&(FileKind, String)> {
+        self.nodes.get(self.stored_name(path).as_deref().unwrap_or(path))
+    }
+
     fn text(&self, path: &Path, kind: FileKind) -> Option<&str> {
-        self.nodes.get(path).filter(|node| node.0 == kind).map(|node| node.1.as_str())
+        self.node(path).filter(|node| node.0 == kind).map(|node| node.1.as_str())
     }
 }
 
 impl Disk for MemoryDisk {
     fn kind(&self, path: &Path) -> Option<FileKind> {
-        Some(self.nodes.get(path)?.0)
+        Some(self.node(path)?.0)
+    }
+
+    fn stored_name(&self, path: &Path) -> Option<PathBuf> {
+        let folded = |path: &Path| composed(&path.to_string_lossy()).to_lowercase();
+        let wanted = self.is_like_macos.then(|| folded(&without_data_volume(path.components().collect())))?;
+        self.nodes.keys().find(|stored| folded(stored) == wanted).cloned()
     }
 
     fn read_link(&self, path: &Path) -> Option<PathBuf> {
@@ -96,6 +122,8 @@ impl Disk for MemoryDisk {
 
     fn read_dir(&self, path: &Path, limit: usize) -> Option<Vec<(OsString, FileKind)>> {
         self.text(path, FileKind::Directory)?;
+        let stored = self.stored_name(path);
+        let path = stored.as_deref().unwrap_or(path);
         let entries: Vec<_> = (self.nodes.range::<Path, _>((Bound::Excluded(path), Bound::Unbounded)))
             .take_while(|(entry, _)| entry.starts_with(path))
             .filter(|(entry, _)| entry.parent() == Some(path))

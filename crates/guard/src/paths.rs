@@ -12,7 +12,7 @@ const MAX_LINKS: usize = 40;
 
 /// Where the system would end up on opening `path` from `base`, which must be absolute and free of links.
 /// Links are followed, dangling ones too, and `..` leaves the folder that a link led to. What does not exist
-/// is taken as written. `None` for a loop of links or a link that can't be read.
+/// is taken as written, and the rest as the disk spells it. `None` for a loop of links or a link that can't be read.
 pub fn resolve(disk: &dyn Disk, base: &Path, path: &Path) -> Option<PathBuf> {
     resolve_noting(disk, base, path, &mut |_| {})
 }
@@ -33,7 +33,7 @@ pub fn resolve_noting(
         // How far the walk has gone below the last thing that exists.
         let mut missing = 0_usize;
         let target = loop {
-            let Some(component) = components.next() else { return Some(result) };
+            let Some(component) = components.next() else { return Some(as_stored(disk, result, missing)) };
             step(&mut result, component);
             match component {
                 Component::ParentDir => missing = missing.saturating_sub(1),
@@ -51,6 +51,16 @@ pub fn resolve_noting(
         pending = target.join(components.as_path()).into();
     }
     None
+}
+
+/// `path`, whose last few names are `missing`, with the others as the disk spells them.
+fn as_stored(disk: &dyn Disk, path: PathBuf, missing: usize) -> PathBuf {
+    let respelled = path.ancestors().nth(missing).and_then(|existing| {
+        let mut stored = disk.stored_name(existing)?;
+        stored.extend(path.strip_prefix(existing).ok()?);
+        Some(stored)
+    });
+    respelled.unwrap_or(path)
 }
 
 #[cfg(test)]

@@ -179,7 +179,7 @@ impl Anchors for Places {
 
 fn real_folder(path: &Path) -> io::Result<PathBuf> {
     // The final dot makes a plain file an error.
-    fs::canonicalize(path.join("."))
+    crate::platform::real_path(&path.join("."))
 }
 
 /// If `folder` is a git checkout: itself, or the checkout of which it is a worktree.

@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use sayso_rules::paths::{NAMES_IGNORE_CASE, rule_spelling};
 
@@ -17,6 +17,21 @@ pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
 pub const LONGEST_ARGUMENT: usize = if cfg!(windows) { 24_000 } else { 120_000 };
+
+/// The one name of something that exists: without links, and in the letters that the disk keeps.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path).map(sayso_rules::paths::without_data_volume)
+}
+
+/// The [`real_path`] of as much as exists, with the rest as it is written.
+pub fn real_start(path: &Path) -> PathBuf {
+    let resolved = |start: &Path| {
+        let mut real = real_path(start).ok()?;
+        real.extend(path.strip_prefix(start).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
 
 /// Opens a file for reading without waiting for a writer, should it be a FIFO.
 pub fn open_without_blocking(path: &Path) -> io::Result<File> {
@@ -148,7 +163,7 @@ pub fn is_private(metadata: &Metadata) -> bool {
 }
 
 /// The program that a name stands for on `PATH`. Relative folders, which a project could fill, do not count.
-pub fn find_program(name: &str) -> Option<std::path::PathBuf> {
+pub fn find_program(name: &str) -> Option<PathBuf> {
     let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let folders = std::env::var_os("PATH")?;
     std::env::split_paths(&folders)

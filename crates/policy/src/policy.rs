@@ -232,9 +232,8 @@ impl RuleBook for Policy {
             let restricting = self.all_rules().filter(|rule| rule.verdict.restricts());
             let named: BTreeSet<PathBuf> =
                 restricting.filter_map(|rule| rule.anchored_start(&self.places)).collect();
-            let linked =
-                |named: PathBuf| Some((named.canonicalize().ok().filter(|real| *real != named)?, named));
-            named.into_iter().filter_map(linked).collect()
+            let both = named.into_iter().map(|named| (crate::platform::real_start(&named), named));
+            both.filter(|(real, named)| real != named).collect()
         })
     }
 }

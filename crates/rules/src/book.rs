@@ -61,7 +61,7 @@ impl RuleList {
     }
 
     pub fn rules(&self) -> Rules<'_> {
-        Rules::new(self, Selection::InForce)
+        Rules::new(self, Selection::AsMeant)
     }
 }
 

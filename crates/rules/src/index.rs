@@ -61,7 +61,9 @@ impl Words {
         match &rule.pattern.specifier {
             Specifier::Command(command) => Self::of_command(command.whole_words()),
             Specifier::Path(path) => Self::of(path.segments.iter().filter_map(|segment| match segment {
-                Segment::Name(name) if !name.contains(['*', '?', '[', '\\']) => Some(name.as_str()),
+                Segment::Name(name) if name.is_ascii() && !name.contains(['*', '?', '[', '\\']) => {
+                    Some(name.as_str())
+                }
                 _ => None,
             })),
             _ => Self(0),

@@ -3,8 +3,29 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Whether the usual file system takes `A` and `a` for one name.
 pub const NAMES_IGNORE_CASE: bool = cfg!(any(target_os = "macos", windows));
+
+/// The folders that macOS also shows under `/System/Volumes/Data`, from its `/usr/share/firmlinks`.
+const FIRMLINKS: [&str; 8] =
+    ["Applications", "Library", "Users", "Volumes", "cores", "opt", "private", "usr/local"];
+
+/// With each accent joined to its letter. macOS takes both ways to write `é` for one name.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+/// `/System/Volumes/Data/Users` is `/Users`. Any other path stays as it is.
+pub fn without_data_volume(path: PathBuf) -> PathBuf {
+    match path.strip_prefix("/System/Volumes/Data") {
+        Ok(rest) if rest.as_os_str().is_empty() || FIRMLINKS.iter().any(|name| rest.starts_with(name)) => {
+            Path::new("/").join(rest)
+        }
+        _ => path,
+    }
+}
 
 /// A path as rules spell it: `C:\Users` is `/c/Users`.
 pub fn rule_spelling(path: &Path) -> Cow<'_, str> {

@@ -1,5 +1,6 @@
 //! Which rules match a tool, a command, a path, a domain or a parameter.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -33,6 +34,11 @@ impl Access {
 enum Extent {
     Itself,
     Below,
+}
+
+fn spelled(path: &Path, composes: bool) -> Cow<'_, str> {
+    let text = paths::rule_spelling(path);
+    if composes && !text.is_ascii() { paths::composed(&text).into_owned().into() } else { text }
 }
 
 /// A selection of a book's rules.
@@ -198,10 +204,12 @@ impl<'p> Rules<'p> {
     ) -> Option<&'p Rule> {
         let entries = self.book.index().get(verdict, Shelf::Tool(access.tool()));
         entries.first()?;
-        let written = paths::rule_spelling(path);
+        // Claude Code tells the two ways to write an accent apart, and the author of a rule does not.
+        let composes = self.selection == Selection::AsMeant && verdict.restricts();
+        let written = spelled(path, composes);
         let lowered = written.to_lowercase();
         let target = Target::new(&written, &lowered);
-        let below = |root: &Path| relative_names(&target, &paths::rule_spelling(root));
+        let below = |root: &Path| relative_names(&target, &spelled(root, composes));
         let (mut below_cwd, mut below_home) = (None, None);
         let words = if extent == Extent::Itself && entries.len() > SHORT_SHELF {
             Words::of(target.lowered.iter().copied())
@@ -212,6 +220,7 @@ impl<'p> Rules<'p> {
             self.read(verdict, entries.iter(), words).filter(|rule| rule.pattern.tool == access.tool());
         while let Some(rule) = rules.next() {
             let Some(pattern) = rule.pattern.path().filter(|pattern| !pattern.negated) else { continue };
+            let pattern = &*if composes { pattern.composed() } else { Cow::Borrowed(pattern) };
             let names = match pattern.anchor {
                 Anchor::Root => Some(&target.lowered[..]),
                 Anchor::Home => *below_home.get_or_insert_with(|| below(self.book.anchors().home())),

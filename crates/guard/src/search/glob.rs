@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use sayso_rules::name_matches;
+use sayso_rules::paths::composed;
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::Interpreter;
@@ -125,6 +126,7 @@ impl Interpreter<'_> {
         let shows_hidden = pattern.starts_with('.') || self.globbing.matches_hidden;
         let fits = |name: &str| {
             name_matches(pattern, name)
+                || name_matches(&composed(pattern), &composed(name))
                 || (self.globbing.ignores_case && name_matches(&pattern.to_lowercase(), &name.to_lowercase()))
         };
         let mut matches = Vec::new();

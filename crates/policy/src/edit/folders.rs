@@ -25,8 +25,7 @@ impl Folders {
         for (at, file) in files.iter().enumerate() {
             let folder = file.parent().ok_or((at, ErrorKind::IsADirectory.into()))?;
             folders.made.extend(folder.ancestors().take_while(|up| !up.exists()).map(Path::to_owned));
-            let resolved = |up: &Path| Some(up.canonicalize().ok()?.join(folder.strip_prefix(up).ok()?));
-            real.insert(folder.ancestors().find_map(resolved).unwrap_or_else(|| folder.to_owned()), at);
+            real.insert(crate::platform::real_start(folder), at);
         }
         for (folder, at) in real {
             folders.locks.push(lock(&folder, patience).map_err(|cause| (at, cause))?);

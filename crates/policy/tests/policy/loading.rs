@@ -167,4 +167,9 @@ fn a_deny_rule_holds_at_the_end_of_the_link_that_it_names() {
     assert!(rules.path(Deny, Read, &real.join("key"), cwd).is_some());
     assert!(rules.path_under(Deny, Read, cwd, cwd).is_some());
     assert!(rules.path(Allow, Read, &real.join("key"), cwd).is_none());
+
+    // As with `/tmp/out` and `/private/tmp/out` on macOS, before `out` is made.
+    write(places.file(Scope::User), r#"{"permissions": {"deny": ["Read(~/.ssh/later/**)"]}}"#);
+    let policy = Policy::load(&Sources::new(&places));
+    assert!(policy.in_force().path(Deny, Read, &real.join("later/key"), cwd).is_some());
 }

@@ -1,5 +1,7 @@
 //! The specifier of a `Read` or `Edit` rule: a gitignore pattern below an anchor, blind to case.
 
+use std::borrow::Cow;
+
 use super::name_matches;
 use crate::{Verdict, paths};
 
@@ -75,6 +77,19 @@ impl PathPattern {
             segments.push(Segment::Name("*".to_owned()));
         }
         Self { anchor, negated, segments, folders_only, depth }
+    }
+
+    /// With its names [`paths::composed`], to be held against a path that is so too.
+    pub(crate) fn composed(&self) -> Cow<'_, Self> {
+        let mut pattern = Cow::Borrowed(self);
+        for (index, segment) in self.segments.iter().enumerate() {
+            if let Segment::Name(name) = segment
+                && let Cow::Owned(name) = paths::composed(name)
+            {
+                pattern.to_mut().segments[index] = Segment::Name(name);
+            }
+        }
+        pattern
     }
 
     /// Whether, in a list of `verdict`, the segments may start at any depth below the anchor.
