@@ -99,6 +99,7 @@ fn explain_one(
         let mut out = output::stdout();
         let gap = with_guard.then(|| guard::weigh(&session, call).err()).flatten();
         decision::write_full(&mut out, call, &answer, gap.as_ref(), session.places)?;
+        output::sandbox::write_placement(&mut out, &session, call, &answer)?;
         out.flush()?;
     }
     Ok(Outcome::Fine)

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sayso_engine::guard::Gap;
+use sayso_engine::host::sandbox::Placement;
 use sayso_engine::test_file::Answer;
 use sayso_engine::{Call, Decision, Open, Reason, Remedy, Step};
 use sayso_policy::{Access, Places, Rule, Scope, Verdict};
@@ -124,6 +125,8 @@ pub struct AnswerJson<'a> {
     outcome: DecisionJson<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     host: Option<DecisionJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -171,6 +174,7 @@ impl<'a> AnswerJson<'a> {
             call,
             outcome: answer.outcome().into(),
             host: answer.guarded.as_ref().map(|_| (&answer.host).into()),
+            sandbox: answer.sandbox.as_ref().map(Placement::code),
         }
     }
 }

@@ -15,6 +15,7 @@ pub mod policy;
 pub mod preview;
 pub mod profile;
 pub mod report;
+pub mod sandbox;
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -64,6 +64,8 @@ pub enum Reason {
     OnlyReads,
     /// The guard has proved that it does nothing but change files that may be changed.
     OnlyFiles,
+    /// It runs inside the sandbox, and the user lets such commands run unasked.
+    Sandboxed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +80,6 @@ pub enum Remedy {
 #[serde(rename_all = "kebab-case")]
 pub enum Open {
     Classifier,
-    Sandbox,
     PowerShell,
 }
 
@@ -172,6 +173,7 @@ impl Reason {
             Self::Writes => "writes",
             Self::Protected => "protected",
             Self::Critical => "critical",
+            Self::Sandboxed => "sandboxed",
             Self::Stopped(_) | Self::OnlyReads | Self::OnlyFiles => "other",
         }
     }
@@ -190,6 +192,7 @@ impl fmt::Display for Reason {
             Self::Writes => out.write_str("neither the mode nor an Edit rule allows the change"),
             Self::Protected => out.write_str("Claude Code protects this path"),
             Self::Critical => out.write_str("it may remove a critical path"),
+            Self::Sandboxed => out.write_str("the sandbox confines it, and autoAllowBashIfSandboxed is on"),
             Self::Free(text) | Self::Check(text) => out.write_str(text),
             Self::Stopped(cause) => cause.fmt(out),
             Self::OnlyReads => out.write_str("it only reads"),
@@ -202,7 +205,6 @@ impl fmt::Display for Open {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Classifier => "No rule settles it: auto mode's classifier answers in place of the prompt.",
-            Self::Sandbox => "The sandbox is on: where it starts, the command runs in it without a prompt.",
             Self::PowerShell => {
                 "Rules were matched as text. PowerShell's aliases, syntax and read-only set are not modelled."
             }

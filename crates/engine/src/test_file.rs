@@ -36,11 +36,17 @@ pub struct Case {
 pub struct Answer<'a> {
     pub host: Decision<'a>,
     pub guarded: Option<Decision<'a>>,
+    /// Where a shell command runs, if the sandbox is on.
+    pub sandbox: Option<host::sandbox::Placement>,
 }
 
 impl<'a> Answer<'a> {
     pub fn decide(session: &Session<'a>, call: &'a Call, with_guard: bool) -> Self {
-        Self { host: host::decide(session, call), guarded: with_guard.then(|| decide_guarded(session, call)) }
+        Self {
+            host: host::decide(session, call),
+            guarded: with_guard.then(|| decide_guarded(session, call)),
+            sandbox: host::sandbox::placement(session, call),
+        }
     }
 
     /// What becomes of the call.

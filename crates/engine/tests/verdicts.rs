@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use sayso_engine::host::sandbox::{self, Placement};
 use sayso_engine::{Call, MemoryDisk, Remedy, Session, host};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 use serde::Deserialize;
@@ -34,6 +35,11 @@ struct Recorded {
     call: Call,
     verdict: Option<String>,
     if_hook_allows: Option<String>,
+    /// Whether it ran inside the sandbox.
+    inside: Option<bool>,
+    /// It really ran, and so may have made a connection.
+    output: Option<String>,
+    reach: Option<Verdict>,
     #[serde(default)]
     why: String,
 }
@@ -44,8 +50,12 @@ fn text_of(value: &Value) -> String {
 
 impl Scenario {
     fn with_session(&self, run: impl FnOnce(&Session)) {
-        let places = Places::new("/home/dev", "/home/dev/project");
+        let mut places = Places::new("/home/dev", "/home/dev/project");
         let mut disk = MemoryDisk::default();
+        places.program_folders.push("/usr/bin".into());
+        for program in ["bwrap", "socat", "sandbox-exec"] {
+            disk.add_file(Path::new("/usr/bin").join(program), "");
+        }
         disk.add_directory(&places.project).add_directory("/tmp").add_directory("/usr");
         for (name, content) in &self.files {
             disk.add_file(places.project.join(name), &text_of(content));
@@ -81,7 +91,7 @@ fn the_model_gives_each_recorded_verdict() {
     let (mut calls, mut misses) = (0, 0);
     for scenario in recorded() {
         scenario.with_session(|session| {
-            for Recorded { call, verdict, if_hook_allows, why } in &scenario.calls {
+            for Recorded { call, verdict, if_hook_allows, why, .. } in &scenario.calls {
                 let plain = (verdict, host::decide(session, call));
                 for (wanted, decision) in
                     [plain, (if_hook_allows, host::decide_if_hook_allows(session, call))]
@@ -106,6 +116,32 @@ fn the_model_gives_each_recorded_verdict() {
     }
     println!("{} of {calls} agree", calls - misses);
     assert!(calls > 0 && misses == 0);
+}
+
+/// The verdicts were recorded on Linux, whose sandbox needs other programs than that of macOS.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_model_knows_where_each_command_ran_and_what_it_reached() {
+    let (mut calls, mut misses) = (0, Vec::new());
+    for scenario in recorded() {
+        scenario.with_session(|session| {
+            for Recorded { call, inside, output, reach, .. } in &scenario.calls {
+                let is_inside = sandbox::placement(session, call) == Some(Placement::Inside);
+                let hosts = output.as_ref().and(call.command()).map(sandbox::hosts_in).unwrap_or_default();
+                let reached = hosts.iter().map(|(host, port)| sandbox::reach(session, host, *port)).max();
+                calls += usize::from(inside.is_some() || reached.is_some());
+                if inside.is_some_and(|inside| inside != is_inside)
+                    || reached.is_some_and(|ours| ours != reach.unwrap_or(Verdict::Allow))
+                {
+                    misses.push(format!("{}: {:?}", scenario.name, call.to_string()));
+                }
+                let ran_outside = *inside == Some(false);
+                assert!(!(ran_outside && sandbox::is_confined(session, call)), "{}: {call}", scenario.name);
+            }
+        });
+    }
+    println!("{} of {calls} placed rightly", calls - misses.len());
+    assert!(calls > 0 && misses.is_empty(), "{misses:#?}");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod places;
 pub mod platform;
 mod policy;
 pub mod regex;
+pub mod sandbox;
 pub mod secrets;
 pub mod servers;
 mod settings;
@@ -28,7 +29,7 @@ pub use sayso_rules::{
     Pattern, Piece, Rule, RuleId, RuleList, Rules, Scope, Segment, Source, Specifier, UnknownWord, Verdict,
     defect, did_you_mean, host_of, name_matches, normalize, paths, stars_match, tools,
 };
-pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, Sandbox, SettingsFile};
+pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, SettingsFile};
 pub use sources::{Sources, drop_in_folder};
 pub use surrogates::parse_json;
 pub use text::{BOM, ReadError, ensure_shallow, line_at, read_bytes, read_exact_text, read_text};

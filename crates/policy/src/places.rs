@@ -22,6 +22,8 @@ pub struct Places {
     pub config_dir: PathBuf,
     pub data_dir: PathBuf,
     pub state_dir: PathBuf,
+    /// The absolute folders on `PATH`.
+    pub program_folders: Vec<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +52,7 @@ impl Places {
             config_dir: home.join(".config/sayso"),
             data_dir: home.join(".local/share/sayso"),
             state_dir: home.join(".local/state/sayso"),
+            program_folders: Vec::new(),
             home,
             project,
         }
@@ -75,6 +78,9 @@ impl Places {
                 *folder = base.join("sayso");
             }
         }
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        places.program_folders =
+            env::split_paths(&search_path).filter(|folder| folder.is_absolute()).collect();
         Ok(places.with_repository())
     }
 

@@ -15,6 +15,15 @@ pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
+/// Where Claude Code has a sandbox: its name for this system, and the programs that the sandbox needs.
+pub const SANDBOX: Option<(&str, &[&str])> = if cfg!(target_os = "macos") {
+    Some(("macos", &["sandbox-exec"]))
+} else if cfg!(target_os = "linux") {
+    Some(("linux", &["bwrap", "socat"]))
+} else {
+    None
+};
+
 /// Linux takes 128 KiB in one argument, and Windows 32 K characters in all.
 pub const LONGEST_ARGUMENT: usize = if cfg!(windows) { 24_000 } else { 120_000 };
 

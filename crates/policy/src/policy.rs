@@ -9,8 +9,8 @@ use sayso_rules::{Index, RuleBook, Selection};
 use crate::paths::{expand, normalize};
 use crate::regex::RegexRule;
 use crate::{
-    Anchors, Dormancy, Hook, Keys, Mode, Places, Rule, Rules, Sandbox, Scope, SettingsFile, Sources, Trust,
-    Verdict, trust,
+    Anchors, Dormancy, Hook, Keys, Mode, Places, Rule, Rules, Scope, SettingsFile, Sources, Trust, Verdict,
+    trust,
 };
 
 #[derive(Clone, Debug)]
@@ -174,18 +174,6 @@ impl Policy {
     /// Whether `blockReadsOutsideWorkingDirectories` is on. It beats allow rules, in every mode.
     pub fn blocks_reads_outside(&self) -> bool {
         self.accepted_files().any(|file| file.keys.blocks_reads_outside)
-    }
-
-    pub fn sandbox(&self) -> Sandbox {
-        let flag =
-            |get: fn(&Sandbox) -> Option<bool>| self.setting(|keys| get(&keys.sandbox)).map(|(on, _)| on);
-        let excluded = self.accepted_files().flat_map(|file| &file.keys.sandbox.excluded_commands);
-        Sandbox {
-            enabled: flag(|sandbox| sandbox.enabled),
-            auto_allow_bash: flag(|sandbox| sandbox.auto_allow_bash),
-            allow_unsandboxed_commands: flag(|sandbox| sandbox.allow_unsandboxed_commands),
-            excluded_commands: excluded.cloned().collect(),
-        }
     }
 
     /// Every written hook with its file, whether the host runs it or not.

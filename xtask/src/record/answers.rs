@@ -8,16 +8,27 @@ use super::model::call_number;
 use super::scenario::set_key;
 
 const WHY_LENGTH: usize = 200;
+const OUTPUT_LENGTH: usize = 2000;
 /// Refusals that the host leaves out of its closing list of denials.
 const REFUSALS: [&str; 2] = ["denied by your permission settings", "No such tool available"];
+
+/// What is written down besides the verdicts.
+#[derive(Clone, Copy, Default)]
+pub struct Notes {
+    /// Whether each skipped command would have run inside the sandbox.
+    pub places: bool,
+    pub output: bool,
+}
 
 #[derive(Default)]
 pub struct Answers {
     version: Option<String>,
     /// The reason for each prompt, where there was one.
     prompts: HashMap<usize, Option<String>>,
-    /// The text of each result that is an error.
-    results: HashMap<usize, Option<String>>,
+    /// The text of each result, and whether it is an error.
+    results: HashMap<usize, (String, bool)>,
+    /// The calls during which the sandbox asked about a connection.
+    network_prompts: HashSet<usize>,
     denied: HashSet<usize>,
 }
 
@@ -26,14 +37,16 @@ impl Answers {
         let request = &event["request"];
         if event["subtype"] == "init" {
             self.version = event["claude_code_version"].as_str().map(str::to_owned);
+        } else if request["tool_name"] == "SandboxNetworkAccess" {
+            self.network_prompts.insert(self.results.len());
         } else if request["subtype"] == "can_use_tool" {
             let reasons = ["decision_reason", "decision_reason_type"].map(|key| request[key].as_str());
             let why = reasons.into_iter().flatten().find(|why| !why.is_empty()).map(str::to_owned);
             self.prompts.extend(call_number(&request["tool_use_id"]).map(|number| (number, why)));
         } else if event["type"] == "user" {
             for block in items(&event["message"]["content"]).filter(|block| block["type"] == "tool_result") {
-                let error = (block["is_error"] == true).then(|| text_of(&block["content"]));
-                self.results.extend(call_number(&block["tool_use_id"]).map(|number| (number, error)));
+                let result = (text_of(&block["content"]), block["is_error"] == true);
+                self.results.extend(call_number(&block["tool_use_id"]).map(|number| (number, result)));
             }
         } else if event["type"] == "result" {
             let denials = items(&event["permission_denials"]);
@@ -41,20 +54,34 @@ impl Answers {
         }
     }
 
-    pub fn write_into(&self, scenario: &mut Value) {
+    pub fn write_into(&self, scenario: &mut Value, notes: Notes) {
         for (number, call) in scenario["calls"].as_array_mut().into_iter().flatten().enumerate() {
             let (verdict, why) = self.verdict(number).unzip();
             set_key(call, "verdict", verdict);
             set_key(call, "why", why.flatten().map(|why| why.chars().take(WHY_LENGTH).collect::<String>()));
+            let text = self.results.get(&number).map_or("", |(text, _)| text);
+            let place = text.strip_prefix("skipped ").filter(|_| notes.places);
+            set_key(call, "inside", place.map(|place| place.starts_with("inside")));
+            if notes.output {
+                set_key(call, "output", Some(&text[..text.floor_char_boundary(OUTPUT_LENGTH)]));
+                set_key(call, "reach", self.reach(number, text));
+            }
         }
         set_key(scenario, "host", self.version.as_deref());
+    }
+
+    /// What the sandbox did about a connection, unless it let all of them through.
+    fn reach(&self, number: usize, output: &str) -> Option<&'static str> {
+        let refusal = output.contains("deny network-outbound").then_some("deny");
+        self.network_prompts.contains(&number).then_some("ask").or(refusal)
     }
 
     fn verdict(&self, number: usize) -> Option<(&'static str, Option<&str>)> {
         if let Some(why) = self.prompts.get(&number) {
             return Some(("ask", why.as_deref()));
         }
-        let error = self.results.get(&number)?.as_deref();
+        let (text, is_error) = self.results.get(&number)?;
+        let error = is_error.then_some(text.as_str());
         let verdict = match error {
             Some(_) if self.denied.contains(&number) => "deny",
             Some(text) if REFUSALS.iter().any(|refusal| text.contains(refusal)) => "deny",
@@ -105,7 +132,7 @@ mod tests {
         }
         let mut scenario =
             json!({"calls": [{"want": "pass", "why": "old"}, {}, {}, {}, {}, {"verdict": "ask"}]});
-        answers.write_into(&mut scenario);
+        answers.write_into(&mut scenario, Notes::default());
         let expected = json!([
             {"want": "pass", "verdict": "allow"},
             {"verdict": "ask", "why": "odd"},

@@ -27,7 +27,7 @@ use crate::host::Host;
 ///
 ///   {"name": "…", "mode": "default", "args": ["--flag"],
 ///    "settings": {"user": {…}, "project": {…}, "local": {…}, "managed": {…}},
-///    "files": {"src/a.rs": "text"}, "links": {"link": "target"},
+///    "files": {"src/a.rs": "text"}, "links": {"link": "target"}, "setup": "git init",
 ///    "calls": [{"tool": "Bash", "input": {"command": "ls"}}]}
 ///
 /// Settings given as a string are written as they stand. Paths start from the project,
@@ -36,6 +36,10 @@ use crate::host::Host;
 ///
 /// Each scenario runs in its own jail, with no network and nothing of yours writable. A stand-in
 /// model issues the calls, every prompt is declined, and allowed shell commands are skipped.
+/// Where the sandbox is on, each of those gains "inside", true or false.
+///
+/// With "run": true they run in the jail instead, and gain their "output". "reach" is then ask or
+/// deny if the sandbox held a connection up.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Record {
@@ -47,7 +51,8 @@ pub struct Record {
     /// Check only this many scenarios of each file, evenly spread
     #[arg(long, value_name = "N", requires = "check")]
     sample: Option<NonZero<usize>>,
-    /// Put a program, such as a hook or an MCP server, on the jail's PATH as /opt/bin/NAME
+    /// Put a program, such as a hook or an MCP server, on the jail's PATH as /opt/bin/NAME. A folder
+    /// shows there too, read-only
     #[arg(long, value_name = "FILE")]
     mount: Vec<PathBuf>,
     /// Add the transcript that the host wrote to each scenario

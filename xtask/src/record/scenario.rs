@@ -17,6 +17,11 @@ pub struct Scenario {
     pub files: Map<String, Value>,
     #[serde(default)]
     pub links: BTreeMap<String, String>,
+    /// Shell code that prepares the project.
+    pub setup: Option<String>,
+    /// Allowed commands really run.
+    #[serde(default)]
+    pub run: bool,
     pub calls: Vec<Call>,
     /// The whole object, with the keys that the recorder does not read.
     #[serde(skip)]
@@ -37,6 +42,17 @@ pub struct Call {
     pub tool: String,
     pub input: Value,
     verdict: Option<String>,
+    inside: Option<bool>,
+    reach: Option<String>,
+}
+
+impl Call {
+    fn outcome(&self) -> String {
+        let verdict = self.verdict.as_deref().unwrap_or("no verdict");
+        let place = self.inside.map_or("", |inside| if inside { ", inside" } else { ", outside" });
+        let reach = self.reach.as_ref().map(|reach| format!(", connection: {reach}")).unwrap_or_default();
+        format!("{verdict}{place}{reach}")
+    }
 }
 
 impl Scenario {
@@ -46,14 +62,16 @@ impl Scenario {
         Ok(Self { json, ..read })
     }
 
+    pub fn mentions_sandbox(&self) -> bool {
+        self.settings.values().any(|settings| settings["sandbox"]["enabled"] == true)
+    }
+
     /// One sentence for each call whose verdict is another in `newer`.
     pub fn changes(&self, newer: &Self) -> impl Iterator<Item = String> {
-        self.calls.iter().zip(&newer.calls).filter(|(old, new)| old.verdict != new.verdict).map(
-            |(old, new)| {
-                let [was, is] = [old, new].map(|call| call.verdict.as_deref().unwrap_or("no verdict"));
-                format!("{was} -> {is}: {} {}", new.tool, new.input)
-            },
-        )
+        self.calls.iter().zip(&newer.calls).filter_map(|(old, new)| {
+            let (was, is) = (old.outcome(), new.outcome());
+            (was != is).then(|| format!("{was} -> {is}: {} {}", new.tool, new.input))
+        })
     }
 }
 

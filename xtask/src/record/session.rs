@@ -11,19 +11,23 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::answers::Answers;
+use super::answers::{Answers, Notes};
 use super::scenario::{Scenario, Scope, set_key};
 use super::{jail, model};
 
 const HOME: &str = "/home/dev";
 const PROJECT: &str = "/home/dev/project";
 const HOST_STDERR: &str = "/tmp/stderr";
+const SETUP_LOG: &str = "/tmp/setup";
 const TIME_LIMIT: Duration = Duration::from_mins(15);
 
 /// The host puts this before every shell line, those of hooks and MCP servers too. Only the Bash
-/// tool's lines go on to save the working directory, and those are skipped.
+/// tool's lines go on to save the working directory. Those are skipped, and say where they would have run.
 const SHELL_PREFIX: &str = "/tmp/skip";
-const SHELL_PREFIX_SCRIPT: &str = "#!/bin/bash\n[[ $1 == *'pwd -P >'* ]] || exec bash -c \"$1\"\n";
+const SHELL_PREFIX_SCRIPT: &str = r#"#!/bin/bash
+[[ $1 == *'pwd -P >'* ]] || exec bash -c "$1"
+[[ $SANDBOX_RUNTIME ]] && echo 'skipped inside' || echo 'skipped outside'
+"#;
 
 #[derive(clap::Args)]
 pub struct Jailed {
@@ -43,7 +47,8 @@ impl Jailed {
 
         let mut scenario = Scenario::parse(&io::read_to_string(io::stdin())?)?;
         lay_out(&scenario)?;
-        converse(&scenario)?.write_into(&mut scenario.json);
+        let notes = Notes { places: scenario.mentions_sandbox(), output: scenario.run };
+        converse(&scenario)?.write_into(&mut scenario.json, notes);
         let stderr = fs::read_to_string(HOST_STDERR)?;
         let warnings: Vec<_> = stderr.lines().collect();
         set_key(&mut scenario.json, "warnings", (!warnings.is_empty()).then_some(warnings));
@@ -78,7 +83,20 @@ fn lay_out(scenario: &Scenario) -> Result<()> {
     for (name, target) in &scenario.links {
         symlink(target, Path::new(PROJECT).join(name)).with_context(|| format!("can't link {name}"))?;
     }
+    if let Some(setup) = &scenario.setup {
+        // Not to a pipe, which a server that it leaves running would hold open.
+        let log = File::create(SETUP_LOG)?;
+        let status = command("sh").args(["-ec", setup]).stdout(log.try_clone()?).stderr(log).status()?;
+        ensure!(status.success(), "the setup failed: {}", fs::read_to_string(SETUP_LOG)?);
+    }
     Ok(())
+}
+
+fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(PROJECT).env_clear().env("HOME", HOME);
+    command.env("PATH", format!("{}:/usr/bin", jail::MOUNTED));
+    command
 }
 
 fn write(name: &str, content: &Value) -> io::Result<()> {
@@ -89,20 +107,16 @@ fn write(name: &str, content: &Value) -> io::Result<()> {
 
 /// Gives the host one turn, and declines each of its prompts.
 fn converse(scenario: &Scenario) -> Result<Answers> {
-    let mut host = Command::new(jail::HOST)
+    let mut host = command(jail::HOST)
         .args(["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"])
         .args(["--permission-prompt-tool", "stdio"])
         .args(["--permission-mode", scenario.mode.as_deref().unwrap_or("default")])
         .args(&scenario.args)
-        .current_dir(PROJECT)
-        .env_clear()
-        .env("HOME", HOME)
-        .env("PATH", format!("{}:/usr/bin", jail::MOUNTED))
         .env("SHELL", "/bin/bash")
         .env("ANTHROPIC_BASE_URL", model::start(scenario.calls.clone())?)
         .env("ANTHROPIC_API_KEY", "placeholder")
         .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
-        .env("CLAUDE_CODE_SHELL_PREFIX", SHELL_PREFIX)
+        .envs((!scenario.run).then_some(("CLAUDE_CODE_SHELL_PREFIX", SHELL_PREFIX)))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(File::create(HOST_STDERR)?)

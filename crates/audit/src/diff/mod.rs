@@ -1,6 +1,7 @@
 //! What a change of settings permits, and what it stops.
 
 mod rules;
+mod sandbox;
 mod settings;
 
 use sayso_engine::Call;

@@ -36,24 +36,6 @@ const SAFEGUARDS: &[Safeguard] = &[
         "auto mode is off",
         "auto mode can be used again",
     ),
-    (
-        "sandbox.enabled",
-        |policy| policy.sandbox().is_on(),
-        "commands run in the sandbox",
-        "commands leave the sandbox",
-    ),
-    (
-        "sandbox.autoAllowBashIfSandboxed",
-        |policy| !policy.sandbox().allows_bash(),
-        "sandboxed commands no longer run unasked",
-        "sandboxed commands run unasked",
-    ),
-    (
-        "sandbox.allowUnsandboxedCommands",
-        |policy| policy.sandbox().allow_unsandboxed_commands == Some(false),
-        "no command may leave the sandbox",
-        "a command may leave the sandbox",
-    ),
 ];
 
 pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
@@ -67,6 +49,7 @@ pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
     }
     changes.extend(mode(old, new));
     changes.extend(guard(old, new));
+    changes.extend(super::sandbox::changes(old, new));
     for (key, holds, gained, lost) in SAFEGUARDS.iter().filter(|(_, holds, ..)| holds(old) != holds(new)) {
         let (kind, message) = if holds(new) { (Tightened, gained) } else { (Loosened, lost) };
         changes.push(Change::new(kind, key, message, None));
@@ -101,14 +84,6 @@ pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
                     None,
                 ));
             }
-        }
-        for command in only_in(with.sandbox().excluded_commands, without.sandbox().excluded_commands) {
-            changes.push(Change::new(
-                kind(true),
-                &command,
-                format!("exception from the sandbox {fate}"),
-                None,
-            ));
         }
         for hook in only_in(deciding_hooks(with), deciding_hooks(without)) {
             changes.push(Change::new(

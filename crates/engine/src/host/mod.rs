@@ -8,6 +8,7 @@ mod bash;
 mod explain;
 mod files;
 mod protected;
+pub mod sandbox;
 mod tools;
 mod web;
 
@@ -53,9 +54,9 @@ fn resistance(step: &Step) -> Option<Force> {
         | Reason::Check(tools::NEEDS_ANSWER | files::READS_BLOCKED | bash::DENIED_IN_SCRIPT) => {
             Force::Nothing
         }
-        Reason::Protected | Reason::Mode(_) | Reason::Check(bash::BACKGROUND | files::LEADS_OUT) => {
-            Force::Bypass
-        }
+        Reason::Protected
+        | Reason::Mode(_)
+        | Reason::Check(bash::BACKGROUND | files::LEADS_OUT | sandbox::LEAVES) => Force::Bypass,
         _ => Force::WholeTool,
     })
 }
@@ -71,8 +72,11 @@ impl<'a, 's> Judge<'a, 's> {
             return Step::by_rule(tool, rule).into();
         }
         let mut decision = self.tool(call);
+        // The sandbox stands in for an ask rule on the whole tool, but not for one on a parameter.
+        let is_sandboxed = self.apply_sandbox(call, &mut decision);
+        let holds = |rule: &&Rule| !is_sandboxed || rule.pattern.parameter().is_some();
         if decision.verdict != Verdict::Deny
-            && let Some(rule) = self.restriction_for_tool(Verdict::Ask, tool, call)
+            && let Some(rule) = self.restriction_for_tool(Verdict::Ask, tool, call).filter(holds)
         {
             decision.overrule(Step::by_rule(tool, rule));
         }
@@ -100,8 +104,6 @@ impl<'a, 's> Judge<'a, 's> {
             decision.overrule(Step::new(tool, Verdict::Allow, Reason::Mode(mode)));
         } else if mode == Mode::DontAsk {
             decision.overrule(Step::new(tool, Verdict::Deny, Reason::Mode(mode)));
-        } else if needed < Force::Nothing && self.is_sandboxed(call) {
-            decision.open = Some(Open::Sandbox);
         } else if mode == Mode::Auto
             && decision.rule().is_none()
             && !matches!(tool, "AskUserQuestion" | "ExitPlanMode")
@@ -116,19 +118,6 @@ impl<'a, 's> Judge<'a, 's> {
         whole(tool)
             .or_else(|| (tool == "Monitor").then(|| whole("Bash"))?)
             .or_else(|| self.rules.parameter(verdict, tool, |name| call.input.get(name)).next())
-    }
-
-    fn is_sandboxed(&self, call: &Call) -> bool {
-        let is_on = self.session.policy.setting(|keys| keys.sandbox.enabled).is_some_and(|(on, _)| on);
-        let Some(command) = call.command().filter(|_| is_on) else { return false };
-        let sandbox = self.session.policy.sandbox();
-        let leaves = call.input.get("dangerouslyDisableSandbox").is_some_and(|value| value == true)
-            && sandbox.allow_unsandboxed_commands != Some(false);
-        let is_excluded =
-            |pattern: &String| sayso_policy::CommandPattern::parse(pattern).matches(command.trim());
-        sandbox.auto_allow_bash != Some(false)
-            && !leaves
-            && !sandbox.excluded_commands.iter().any(is_excluded)
     }
 
     /// Looks for an allow rule among those in force, then among those on trial.

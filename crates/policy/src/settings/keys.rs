@@ -4,6 +4,7 @@ use jsonc_parser::ast::Value;
 
 use crate::Mode;
 use crate::json::{self, Document};
+use crate::sandbox;
 use crate::text::Lines;
 
 #[derive(Clone, Debug, Default)]
@@ -19,33 +20,13 @@ pub struct Keys {
     pub managed_rules_only: Option<bool>,
     pub managed_hooks_only: Option<bool>,
     pub disable_all_hooks: Option<bool>,
-    pub sandbox: Sandbox,
+    pub sandbox: sandbox::Block,
     pub hooks: Vec<Hook>,
     /// A faulty hook costs the file all its hooks, even if it is a managed one.
     pub hooks_are_refused: bool,
     /// `name@marketplace`, and whether it is on.
     pub enabled_plugins: Vec<(String, bool)>,
     pub env: Vec<(String, String)>,
-}
-
-/// What is not set is `None`.
-#[derive(Clone, Debug, Default)]
-pub struct Sandbox {
-    pub enabled: Option<bool>,
-    pub auto_allow_bash: Option<bool>,
-    pub allow_unsandboxed_commands: Option<bool>,
-    pub excluded_commands: Vec<String>,
-}
-
-impl Sandbox {
-    pub fn is_on(&self) -> bool {
-        self.enabled == Some(true)
-    }
-
-    /// Whether a command that runs in the sandbox needs no prompt.
-    pub fn allows_bash(&self) -> bool {
-        self.is_on() && self.auto_allow_bash != Some(false)
-    }
 }
 
 /// A hook of type `command`.
@@ -102,12 +83,7 @@ impl Keys {
             keys.disables_auto_mode |= json::text_of(block, "disableAutoMode") == Some("disable");
         }
         if let Some(block) = get("sandbox") {
-            keys.sandbox = Sandbox {
-                enabled: json::flag_of(block, "enabled"),
-                auto_allow_bash: json::flag_of(block, "autoAllowBashIfSandboxed"),
-                allow_unsandboxed_commands: json::flag_of(block, "allowUnsandboxedCommands"),
-                excluded_commands: json::texts_of(block, "excludedCommands"),
-            };
+            keys.sandbox = sandbox::Block::read(block, document);
         }
         let mut lines = Lines::new(text);
         for (event, groups) in get("hooks").into_iter().flat_map(json::entries) {

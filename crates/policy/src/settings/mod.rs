@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::Value;
 
-pub use self::keys::{Hook, Keys, Sandbox};
+pub use self::keys::{Hook, Keys};
 pub use self::outline::Member;
 use crate::json::{self, Document};
 use crate::regex::{self, RegexBlock};

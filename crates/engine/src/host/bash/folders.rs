@@ -13,6 +13,8 @@ use crate::{FileKind, paths};
 /// Of a line's `cd` commands, how many are traced for deny rules.
 const MAX_TRACED: usize = 8;
 
+const CONTINUED: &str = "a line continued after `cd`";
+
 #[derive(Default)]
 pub struct Folders {
     /// Where relative paths start, after a `cd` that the host follows.
@@ -53,7 +55,8 @@ impl Judge<'_, '_> {
         let after_here =
             here.and_then(|here| source.strip_prefix("cd ")?.strip_prefix(here)?.strip_prefix(" &&"));
         if after_here.is_some_and(|rest| rest.trim_start().starts_with('\\')) {
-            line.obstacle.get_or_insert("a line continued after `cd`");
+            line.obstacle.get_or_insert(CONTINUED);
+            line.obstacles.push(CONTINUED);
         }
         line.commands.retain(|command| {
             !command.whole.starts_with("cd ")

@@ -6,16 +6,15 @@ use super::{is_number, variables, wrappers};
 
 /// What in `command` makes the host ask about the whole line.
 pub fn obstacle(command: &Simple) -> Option<&'static str> {
-    for argument in command.arguments.iter().chain(&command.reads).chain(&command.writes) {
-        if !argument.document && hides_comment(&argument.text) {
-            return Some("a quoted line that starts with `#`");
-        }
-        if variables::names_environment_file(&argument.text) {
-            return Some("`/proc/*/environ`");
-        }
-    }
-    if command.assignments.iter().any(|assignment| hides_comment(assignment)) {
-        return Some("a quoted line that starts with `#`");
+    let texts = command.words().filter(|it| !it.document).map(|it| &it.text);
+    let has_comment = texts.chain(&command.assignments).any(|text| hides_comment(text));
+    has_comment.then_some("a quoted line that starts with `#`").or_else(|| in_command(command))
+}
+
+/// Those obstacles that hold in the sandbox too.
+pub fn in_command(command: &Simple) -> Option<&'static str> {
+    if command.words().any(|argument| variables::names_environment_file(&argument.text)) {
+        return Some("`/proc/*/environ`");
     }
     let (program, rest) = match wrappers::innermost(&command.arguments) {
         Ok(arguments) => arguments.split_first()?,

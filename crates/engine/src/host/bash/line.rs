@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sayso_shell::{Assignment, Command, CommandKind, Connector, Pipeline, Script, Text, Word};
+use sayso_shell::{Assignment, Command, CommandKind, Connector, Item, Pipeline, Script, Text, Word};
 
 use super::words::{Argument, Place, Value};
 use super::{text, variables};
@@ -11,6 +11,13 @@ use super::{text, variables};
 const MAX_VALUE: usize = 1024;
 
 pub const SUBSHELL: &str = "a subshell";
+pub const NESTED_PIPE: &str = "a pipe inside a loop, a condition or a substitution";
+pub const CONTINUED_PIPE: &str = "a line continued at a pipe";
+const COMMENT_AFTER_OPERATOR: &str = "a comment after `&&` or `||`";
+pub const WORDS_AFTER_REDIRECT: &str = "words after a redirect";
+pub const LONE_EQUALS: &str = "a lone `=`";
+/// What the host's parser takes for a syntax error.
+pub const MALFORMED: [&str; 3] = [COMMENT_AFTER_OPERATOR, WORDS_AFTER_REDIRECT, LONE_EQUALS];
 
 #[derive(Debug, Default)]
 pub struct Line<'a> {
@@ -18,6 +25,8 @@ pub struct Line<'a> {
     pub commands: Vec<Simple<'a>>,
     /// With this in the line, no wildcard rule allows it.
     pub obstacle: Option<&'static str>,
+    /// That and the others that were met in reading it.
+    pub obstacles: Vec<&'static str>,
     /// The host lost track of the words as well, so it checks no path.
     pub opaque: bool,
     /// Syntax that keeps the line from being plain, beyond what [`text::ornament`] sees.
@@ -29,6 +38,11 @@ pub struct Line<'a> {
     /// The line is simple commands, joined by `&&` alone.
     pub is_chain: bool,
     pub opens_with_and: bool,
+    /// It has a substitution or a compound command.
+    pub nests: bool,
+    pub has_document: bool,
+    /// Apart from any command, it sets a variable that the host does not know as harmless.
+    pub assigns: bool,
 }
 
 #[derive(Debug, Default)]
@@ -43,6 +57,14 @@ pub struct Simple<'a> {
     pub reads: Vec<Argument<'a>>,
     pub writes: Vec<Argument<'a>>,
     pub timed: bool,
+    /// How many pipes come before it.
+    pub stage: usize,
+}
+
+impl<'a> Simple<'a> {
+    pub fn words(&self) -> impl Iterator<Item = &Argument<'a>> {
+        self.arguments.iter().chain(&self.reads).chain(&self.writes)
+    }
 }
 
 pub struct Reader<'a, 's> {
@@ -52,10 +74,12 @@ pub struct Reader<'a, 's> {
     pub variables: HashMap<Text<'a>, Value<'a>>,
     /// How many substitutions and compound commands are open.
     depth: usize,
+    stage: usize,
 }
 
 pub fn read<'a>(source: &'a str, home: &str) -> Line<'a> {
-    let mut reader = Reader { source, home, line: Line::default(), variables: HashMap::new(), depth: 0 };
+    let mut reader =
+        Reader { source, home, line: Line::default(), variables: HashMap::new(), depth: 0, stage: 0 };
     if let Some(obstacle) = text::obstacle(source) {
         reader.give_up(obstacle);
     }
@@ -79,6 +103,9 @@ pub fn read<'a>(source: &'a str, home: &str) -> Line<'a> {
 impl<'a> Reader<'a, '_> {
     pub fn object(&mut self, obstacle: &'static str) {
         self.line.obstacle.get_or_insert(obstacle);
+        if !self.line.obstacles.contains(&obstacle) {
+            self.line.obstacles.push(obstacle);
+        }
     }
 
     pub fn give_up(&mut self, obstacle: &'static str) {
@@ -101,6 +128,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub fn nested(&mut self, script: &Script<'a>) {
+        self.line.nests = true;
         self.depth += 1;
         self.script(script);
         self.depth -= 1;
@@ -115,7 +143,7 @@ impl<'a> Reader<'a, '_> {
                     .and_then(|rest| rest.get(2..))
                     .is_some_and(|rest| rest.trim_start().starts_with('#'))
             {
-                self.object("a comment after `&&` or `||`");
+                self.object(COMMENT_AFTER_OPERATOR);
             }
             self.pipeline(&item.pipeline);
         }
@@ -129,10 +157,10 @@ impl<'a> Reader<'a, '_> {
                     .is_some_and(|rest| rest.trim_start_matches(['|', ' ']).starts_with('\\'))
             };
             if pipeline.commands.split_last().is_some_and(|(_, feeding)| feeding.iter().any(continues)) {
-                self.object("a line continued at a pipe");
+                self.object(CONTINUED_PIPE);
             }
             if self.depth > 0 {
-                self.object("a pipe inside a loop, a condition or a substitution");
+                self.object(NESTED_PIPE);
             }
         }
         if pipeline.timed {
@@ -143,12 +171,13 @@ impl<'a> Reader<'a, '_> {
             }
         }
         for (position, command) in pipeline.commands.iter().enumerate() {
+            self.stage += usize::from(position > 0);
             self.command(command, pipeline.timed && position == 0);
         }
     }
 
     fn command(&mut self, command: &Command<'a>, timed: bool) {
-        let mut simple = Simple { timed, ..Simple::default() };
+        let mut simple = Simple { timed, stage: self.stage, ..Simple::default() };
         match &command.kind {
             CommandKind::Simple { assignments, words } => {
                 if words.is_empty() {
@@ -194,6 +223,13 @@ impl<'a> Reader<'a, '_> {
             CommandKind::Simple { .. } | CommandKind::Test(_) => {}
             CommandKind::Subshell(body) => {
                 self.object(SUBSHELL);
+                let is_listed = |item: &Item| {
+                    self.text_after(&item.pipeline.text).is_some_and(|rest| rest.starts_with(';'))
+                        || item.then == Connector::Background
+                };
+                if body.items.iter().any(is_listed) {
+                    self.object("`;` or `&` in a subshell");
+                }
                 self.nested(body);
             }
             CommandKind::Group(body) => {
@@ -213,6 +249,7 @@ impl<'a> Reader<'a, '_> {
                     self.give_up("`select`, or a loop over one of the shell's own variables");
                 }
                 words.iter().flatten().for_each(|word| drop(self.word(word, Place::Value)));
+                self.line.assigns |= !variables::is_harmless_in_sandbox(&format!("{name}="));
                 self.variables.insert(name.clone(), Value::Lost);
                 self.nested(body);
             }
@@ -246,6 +283,7 @@ impl<'a> Reader<'a, '_> {
             if variables::is_special(&assignment.name) {
                 self.object("an assignment to one of the shell's own variables");
             }
+            self.line.assigns |= !variables::is_harmless_in_sandbox(&assignment.text);
             let value = self.assigned_value(assignment);
             let value = if value.unknown || value.text.len() > MAX_VALUE {
                 Value::Unknown

@@ -31,7 +31,7 @@ impl<'a> Simple<'a> {
     }
 
     /// The command without its first `skipped` assignments, and from the start of `arguments` on.
-    fn spell<'w>(&'w self, skipped: usize, arguments: &'w [Argument<'a>]) -> Cow<'w, str> {
+    pub(super) fn spell<'w>(&'w self, skipped: usize, arguments: &'w [Argument<'a>]) -> Cow<'w, str> {
         let assignments = &self.assignments[skipped..];
         if self.is_respelled() {
             let words = arguments.iter().map(|argument| quote(&argument.text));

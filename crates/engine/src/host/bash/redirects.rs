@@ -4,8 +4,12 @@ use std::borrow::Cow;
 
 use sayso_shell::{Command, Descriptor, Redirect, RedirectKind, Text};
 
-use super::line::{Reader, Simple};
+use super::line::{Reader, Simple, WORDS_AFTER_REDIRECT};
 use super::words::Place;
+
+const UNQUOTED_MARKER: &str = "a here-document with an unquoted end marker";
+const TEXT_AFTER_MARKER: &str = "text after the start of a here-document";
+pub const DOCUMENTS: [&str; 2] = [UNQUOTED_MARKER, TEXT_AFTER_MARKER];
 
 impl<'a> Reader<'a, '_> {
     pub fn redirect(&mut self, redirect: &Redirect<'a>, simple: &mut Simple<'a>) {
@@ -14,13 +18,14 @@ impl<'a> Reader<'a, '_> {
             self.give_up("an unusual redirect");
         }
         if let HereDocument { quoted } = redirect.kind {
+            self.line.has_document = true;
             if !quoted {
-                self.give_up("a here-document with an unquoted end marker");
+                self.give_up(UNQUOTED_MARKER);
             } else if !self
                 .text_after(&redirect.text)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('\n'))
             {
-                self.give_up("text after the start of a here-document");
+                self.give_up(TEXT_AFTER_MARKER);
             }
             return redirect.here_document().into_iter().for_each(|body| self.visit(body));
         }
@@ -43,7 +48,7 @@ impl<'a> Reader<'a, '_> {
                 _ if redirect.kind == RedirectKind::HereString => break,
                 Some(rest) => text = rest.trim_end().trim_end_matches("\\").trim_end(),
                 None if text.starts_with(&*redirect.text) => break,
-                None => self.object("words after a redirect"),
+                None => self.object(WORDS_AFTER_REDIRECT),
             }
         }
         match &command.text {

@@ -16,7 +16,7 @@ pub const DENIED_IN_SCRIPT: &str = "its script removes files, and a deny rule ma
 /// How many `sh -c` inside each other are looked into.
 const MAX_SHELLS: usize = 4;
 
-fn is_removal(arguments: &[Argument]) -> bool {
+pub fn is_removal(arguments: &[Argument]) -> bool {
     matches!(wrappers::base_name(name(arguments)), "rm" | "rmdir")
 }
 

@@ -46,6 +46,12 @@ pub fn is_harmless(assignment: &str) -> bool {
         }
 }
 
+/// The sandbox minds the name alone, unless it is a locale's or the value is expanded.
+pub fn is_harmless_in_sandbox(assignment: &str) -> bool {
+    let is_listed = |(name, value): (&str, &str)| HARMLESS.contains(&name) && !value.contains(['$', '`']);
+    assignment.split_once('=').is_some_and(is_listed) || is_harmless(assignment)
+}
+
 pub fn is_always_set(name: &str) -> bool {
     ALWAYS_SET.contains(&name)
 }

@@ -6,11 +6,18 @@ use sayso_shell::{
     CommandKind, Connector, Expansion, Parameter, Part, Quote, RedirectKind, Script, Text, Word,
 };
 
-use super::line::Reader;
+use super::line::{LONE_EQUALS, Reader};
 use super::{hazards, variables};
 
 /// Stands in an argument's text for what is only known when the line runs.
 pub const UNKNOWN: &str = "\u{2026}";
+
+pub const BRACES: &str = "braces that may expand";
+pub const OWN_VARIABLE: &str = "a variable that it sets itself";
+const VARIABLE: &str = "a variable";
+const EXPANDED_OPTION: &str = "an expansion in an option";
+/// With these the host still checks paths, but has not followed the line.
+pub const UNFOLLOWED: [&str; 2] = [VARIABLE, EXPANDED_OPTION];
 
 #[derive(Clone, Debug, Default)]
 pub struct Argument<'a> {
@@ -81,6 +88,7 @@ impl<'a> Reader<'a, '_> {
                     if let Some(body) = document(script) =>
                 {
                     argument.document = true;
+                    self.line.has_document = true;
                     self.check_document(&body, word, place);
                     Some(body)
                 }
@@ -116,10 +124,10 @@ impl<'a> Reader<'a, '_> {
             }
         }
         if word.text.contains('{') && may_expand_braces(word) {
-            self.give_up("braces that may expand");
+            self.give_up(BRACES);
         }
         if argument.unknown && argument.is_option() && place != Place::Value {
-            self.object("an expansion in an option");
+            self.object(EXPANDED_OPTION);
         }
         argument
     }
@@ -137,7 +145,7 @@ impl<'a> Reader<'a, '_> {
         if text.contains('$') && place != Place::Test {
             self.give_up("a stray `$`");
         } else if word.text == "=" && matches!(place, Place::Argument | Place::AfterOption) {
-            self.give_up("a lone `=`");
+            self.give_up(LONE_EQUALS);
         }
     }
 
@@ -195,19 +203,19 @@ impl<'a> Reader<'a, '_> {
         match self.variables.get(name).cloned() {
             Some(Value::Declared(value)) if !value.contains([' ', '*', '?', '[']) || unsplit => Some(value),
             Some(Value::Assigned(value)) => {
-                self.object("a variable that it sets itself");
+                self.object(OWN_VARIABLE);
                 Some(value)
             }
             Some(Value::Unknown) if unsplit => None,
             None if name == "HOME" => Some(self.home.to_owned().into()),
             None if variables::is_always_set(name) && (unsplit || name == "PWD") => {
                 if !unsplit {
-                    self.object("a variable");
+                    self.object(VARIABLE);
                 }
                 None
             }
             _ => {
-                self.give_up("a variable");
+                self.give_up(VARIABLE);
                 None
             }
         }
