@@ -245,6 +245,20 @@ fn edits_earn_rules_only_for_files_that_steer_nothing() {
 }
 
 #[test]
+fn a_secret_file_is_fenced_off_from_its_folders_rule() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    for file in ["apps/api/main.ts", "apps/api/.env"] {
+        transcript.approve_call("Write", json!({"file_path": scratch.project.join(file)}));
+    }
+    transcript.save();
+    learn(&scratch, &["--write", "--scope", "user"]);
+    for (call, want) in [("Write(apps/web/a.ts)", "allow"), ("Write(apps/web/.env)", "ask")] {
+        assert_eq!(scratch.run(&["explain", call, "--format", "json"]).json()["decision"], want, "{call}");
+    }
+}
+
+#[test]
 fn secrets_reach_neither_a_rule_nor_the_output() {
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
     let learnt = after(&[&format!("acme --token={token}"), &format!("git commit -m {token}")], &[]);

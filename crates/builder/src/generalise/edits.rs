@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sayso_engine::Session;
+use sayso_engine::{Call, Session};
 use sayso_policy::{Pattern, Places, secrets};
 
 use super::names::is_in;
@@ -73,6 +73,13 @@ pub fn edit(path: &Path, session: &Session) -> Lesson {
     } else {
         Lesson::Allow(Candidate { rules, basis: Basis::Edits })
     }
+}
+
+/// The ask rule that keeps a folder's rule from the files that are named like the one of `call`.
+pub fn fence(rule: &str, call: &Call) -> Option<String> {
+    let folder = rule.strip_prefix("Edit(")?.strip_suffix("/**)").filter(|_| call.tool == "Edit")?;
+    let name = Path::new(call.content()?).file_name()?.to_str().filter(|name| is_plain(name))?;
+    Some(Pattern::spell("Edit", &format!("{folder}/**/{name}")))
 }
 
 fn top_file(name: &str, exists: bool) -> Result<String, Caution> {

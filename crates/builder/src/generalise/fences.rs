@@ -21,6 +21,14 @@ impl Generaliser<'_> {
         self.fences.lock().expect("no thread panicked").get(rule).cloned().flatten().unwrap_or_default()
     }
 
+    pub(crate) fn add_fence(&self, rule: &str, fence: String) {
+        let mut known = self.fences.lock().expect("no thread panicked");
+        let fences = known.entry(rule.to_owned()).or_default().get_or_insert_default();
+        if let Err(at) = fences.binary_search(&fence) {
+            fences.insert(at, fence);
+        }
+    }
+
     /// Today's policy with these allow rules and their fences on trial.
     pub(crate) fn policy_with<'r>(&self, rules: impl IntoIterator<Item = &'r str>) -> Policy {
         let fenced = |rule: &str| {

@@ -42,13 +42,13 @@ impl<'a> Change<'a> {
             match *change {
                 Self::Allow(rule) => {
                     added.push(anchored(&rule.text, file.scope(), places));
-                    asks.extend(&rule.asks);
+                    asks.extend(rule.asks.iter().map(|ask| anchored(ask, file.scope(), places)));
                 }
                 Self::Directory(folder) => folders.push(Value::from(folder.text.as_str())),
                 Self::Replace(heap) => {
                     added.push(heap.rule.clone());
                     removed.extend(&heap.replaces);
-                    asks.extend(&heap.asks);
+                    asks.extend(heap.asks.iter().cloned());
                 }
                 Self::Drop(rule) => removed.push(rule),
             }

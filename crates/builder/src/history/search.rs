@@ -9,7 +9,7 @@ use sayso_policy::{Policy, Rule, Verdict, secrets};
 use super::refusals::Refusals;
 use super::replay::{Replay, Replayed};
 use super::{Fate, PastCall};
-use crate::generalise::{Basis, Candidate, Caution};
+use crate::generalise::{Basis, Candidate, Caution, edits};
 use crate::trial::{blamed, under};
 
 /// A rule that spells out arguments or a variable pays only if those are a habit.
@@ -63,8 +63,11 @@ impl<'a> Search<'a> {
         calls.iter().for_each(|call| search.take_in(call, min_uses));
 
         let dangers: Vec<&PastCall> = calls.iter().flat_map(|call| &call.dangers).collect();
-        for (_, rule) in search.rules_that_free(&dangers) {
-            search.evidence.entry(rule).and_modify(|evidence| evidence.barred = Some(Caution::TooWide));
+        for (at, rule) in search.rules_that_free(&dangers) {
+            match edits::fence(rule, &dangers[at].to_call()) {
+                Some(fence) => replay.generaliser.add_fence(rule, fence),
+                None => drop(search.evidence.entry(rule).and_modify(|own| own.barred = Some(Caution::TooWide))),
+            }
         }
         let refused = calls.iter().filter(|call| call.verdict == Verdict::Ask && call.entry.was_refused());
         let (entries, refused): (Vec<_>, Vec<_>) = refused.map(|call| (call.entry, &call.entry.call)).unzip();
