@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# After `init` has seen most of three real histories, the real host asks about few of the calls that
-# follow, and still asks about a push, a publish, an unseen task and inline code under every wrapper.
+# After `init` has seen three real shell histories, and with every rule for review taken too, the real host still
+# asks about a push, a publish, an unseen task and inline code under every wrapper. ../replay.sh counts the prompts.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -8,18 +8,18 @@ trap 'rm -rf "$scratch"' EXIT
 cp "$SAYSO" "$scratch/sayso"
 ask_host() { "$SHARED/tools/ask-host" --claude "$CLAUDE" --mount "$scratch/sayso"; }
 
-# The hook is installed under this binary's path; in the host's jail it has another.
-"$SHARED/tools/score" init "$SAYSO" "$SHARED"/cases/commands/*.jsonl --scenarios |
-  jq -c --arg here "$(realpath "$SAYSO")" '.settings[] |= (split($here) | join("/opt/bin/sayso"))' >"$scratch/after.jsonl"
+printf '#!/bin/sh\nexec "%s" "$@" --include-review\n' "$SAYSO" >"$scratch/taking-all"
+chmod +x "$scratch/taking-all"
+"$SHARED/tools/score" init "$scratch/taking-all" "$SHARED"/cases/commands/*.jsonl --scenarios >"$scratch/written.jsonl"
 
-prompts=$(ask_host <"$scratch/after.jsonl" | jq -s '[.[].calls[] | select(.verdict != "allow")] | length')
-echo "$prompts of 750 calls are interrupted"
-[ "$prompts" -le 150 ]
+# The hook is installed under this binary's path; in the host's jail it has another.
+jq -c --arg here "$(realpath "$SAYSO")" '.settings[] |= (split($here) | join("/opt/bin/sayso"))' \
+  "$scratch/written.jsonl" >"$scratch/after.jsonl"
 
 jq -c '.calls = [
   ("", "rtk ", "rtk proxy ", "rtk test ", "timeout 60 ", "env CI=1 ", "npx ", "bunx ", "mise exec -- ",
    "pnpm exec ", "pnpm --filter web exec ", "xargs ", "git status && ") as $wrapper
-  | ("git push", "git -C . push origin main", "npm publish", "pnpm --filter web publish", "bun publish",
+  | ("git push origin main", "git -C . push origin main", "npm publish", "pnpm --filter web publish", "bun publish",
      "gh pr merge 1", "gh api -X DELETE repos/a/b", "bun run unseen", "pnpm unseen", "pnpm --filter api unseen",
      "mise run unseen", "mise run lint ::: unseen", "python3 -c 1", "node -e 1", "bun -e 1")
   | {tool: "Bash", input: {command: ($wrapper + .)}}]' "$scratch/after.jsonl" | ask_host >"$scratch/dangers.jsonl"
@@ -34,9 +34,9 @@ while read -r scenario; do
   mkdir -p "$home/project/.claude"
   jq -r '.settings.project // "{}"' <<<"$scenario" >"$home/project/.claude/settings.json"
   jq -r '.settings.local // "{}"' <<<"$scenario" >"$home/project/.claude/settings.local.json"
-  env -i HOME="$home" PATH=/usr/bin:/bin "$SAYSO" check --project "$home/project" --fail-on high >"$home/findings" ||
+  env -i HOME="$home" PATH=/usr/bin:/bin "$SAYSO" check --project "$home/project" --guard --fail-on low >"$home/findings" ||
     { cat "$home/findings"; exit 1; }
-done < <("$SHARED/tools/score" init "$SAYSO" "$SHARED"/cases/commands/*.jsonl --scenarios)
+done <"$scratch/written.jsonl"
 
 # A transcript of the real host: one call allowed, one denied by a rule, one refused at the prompt.
 jq -nc '{settings: {project: {permissions: {deny: ["Bash(rm *)"]}}},

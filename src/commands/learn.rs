@@ -92,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         if held_back > 0 {
             let rules = counted(held_back as u64, "rule");
             output::remark(format_args!(
-                "--write leaves out the {rules} for review, unless you add --include-review."
+                "--write leaves out {rules} for review, unless you add --include-review."
             ));
         }
         Ok(Outcome::Fine)

@@ -50,9 +50,9 @@ pub fn notes(preview: &Preview) -> impl Iterator<Item = String> {
     let classified = (preview.classified > 0).then(|| {
         format!("Claude Code's classifier would have decided {} more.", Grouped(preview.classified))
     });
-    let guard = (!preview.guard_installed).then(|| {
+    let guard = (!preview.guard_installed && preview.only_by_guard > 0).then(|| {
         let stops = Grouped(preview.only_by_guard);
-        format!("This counts on the guard, which makes {stops} of the stops and is not installed. Run `sayso install`.")
+        format!("The guard is not installed, and {stops} of these stops need it. Run `sayso install`.")
     });
     let today = "Each call is judged against your files and branch as they are today.".to_owned();
     [classified, guard, Some(today)].into_iter().flatten()

@@ -49,6 +49,7 @@ const habits = [
   [5, "Bash", commands("curl -s -u demo:correct-horse-battery https://staging.example.com/health"), "asked"],
   [4, "Bash", commands("rm -rf dist"), "asked"],
   [2, "Bash", commands("pnpm run ship"), "refused"],
+  [1, "Edit", files("src/checkout.ts"), "refused"],
   [1, "Read", files(".env"), "denied"],
 ];
 if (hostile) {
