@@ -32,14 +32,8 @@ pub fn write(out: &mut impl Write, preview: &Preview, calls: u64, rows: usize) -
 }
 
 pub fn headline(preview: &Preview, calls: u64) -> String {
-    let Preview { mode, asked, denied, .. } = preview;
-    format!(
-        "In {mode} mode, {} of {} would have been stopped: {} asked about, {} denied",
-        Grouped(asked + denied),
-        counted(calls, "call"),
-        Grouped(*asked),
-        Grouped(*denied)
-    )
+    let stopped = Grouped(preview.asked + preview.denied);
+    format!("{stopped} of {} would have been stopped in {} mode", counted(calls, "call"), preview.mode)
 }
 
 pub fn refused_but_run(preview: &Preview) -> String {

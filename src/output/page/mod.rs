@@ -34,8 +34,11 @@ pub fn render(report: &Report) -> String {
                     @if !report.caveats.is_empty() {
                         ul.card.caveats aria-label="Warnings" { @for caveat in report.caveats { li { (parts::prose(caveat)) } } }
                     }
-                    (figures(report))
-                    (chart::chart(&report.learnt.days))
+                    // Their prompts are those of another mode than the preview's.
+                    @if report.preview.is_none() {
+                        (figures(report))
+                        (chart::chart(&report.learnt.days))
+                    }
                     nav.spread aria-label="Sections" {
                         .links {
                             @for section in &sections {
@@ -73,7 +76,7 @@ fn header(report: &Report) -> Markup {
                 @if total.calls == 0 {
                     "No tool calls yet"
                 } @else if let Some(preview) = &report.preview {
-                    a href="#stops" { (super::preview::headline(preview, total.calls)) }
+                    (super::preview::headline(preview, total.calls))
                 } @else if total.today == 0 {
                     "Today's rules ask about none of these calls"
                 } @else if rules == 0 {

@@ -22,7 +22,7 @@ fn stops(preview: &Preview) -> Section {
     let most = preview.stops.first().map_or(1, |stop| stop.calls).max(preview.refused_but_run);
     Section {
         id: "stops",
-        title: "Would have been stopped",
+        title: "Stopped",
         about: preview::notes(preview).collect::<Vec<_>>().join(" "),
         count: preview.stops.len(),
         action: html! {},
