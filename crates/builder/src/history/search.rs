@@ -66,7 +66,9 @@ impl<'a> Search<'a> {
         for (at, rule) in search.rules_that_free(&dangers) {
             match edits::fence(rule, &dangers[at].to_call()) {
                 Some(fence) => replay.generaliser.add_fence(rule, fence),
-                None => drop(search.evidence.entry(rule).and_modify(|own| own.barred = Some(Caution::TooWide))),
+                None => {
+                    drop(search.evidence.entry(rule).and_modify(|own| own.barred = Some(Caution::TooWide)))
+                }
             }
         }
         let refused = calls.iter().filter(|call| call.verdict == Verdict::Ask && call.entry.was_refused());
