@@ -64,11 +64,10 @@ impl<'a> Search<'a> {
 
         let dangers: Vec<&PastCall> = calls.iter().flat_map(|call| &call.dangers).collect();
         for (at, rule) in search.rules_that_free(&dangers) {
-            match edits::fence(rule, &dangers[at].to_call()) {
-                Some(fence) => replay.generaliser.add_fence(rule, fence),
-                None => {
-                    drop(search.evidence.entry(rule).and_modify(|own| own.barred = Some(Caution::TooWide)))
-                }
+            if let Some(fence) = edits::fence(rule, &dangers[at].to_call()) {
+                replay.generaliser.add_fence(rule, fence);
+            } else {
+                search.evidence.entry(rule).and_modify(|evidence| evidence.barred = Some(Caution::TooWide));
             }
         }
         let refused = calls.iter().filter(|call| call.verdict == Verdict::Ask && call.entry.was_refused());
