@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod acts;
 mod asides;
 mod catalog;
 mod class;
@@ -19,6 +20,7 @@ mod scan;
 mod schema;
 mod words;
 
+pub use acts::{Act, ActKind, Acts};
 pub use catalog::Catalog;
 pub use class::Class;
 pub use effect::{Code, CodeSource, Effect, Feed, Language, Launch, PathUse, Walk};
