@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sayso_engine::guard::{self, Config};
-use sayso_engine::{CachedDisk, Session};
+use sayso_engine::{CachedDisk, Session, Transcript};
 use sayso_policy::{Places, Policy, Verdict};
 use sayso_profiles::timer;
 
@@ -39,7 +39,9 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
     let (policy, config) = load(&places);
     let policy = lapse::rules_left(lapsed.as_ref(), policy);
     let builtin = Config::builtin();
-    let session = session(&event, &policy, config.as_ref().unwrap_or(&builtin));
+    let transcript = event.transcript_path.take().map(Transcript::at);
+    let mut session = session(&event, &policy, config.as_ref().unwrap_or(&builtin));
+    session.conversation = transcript.as_ref().map(|transcript| transcript as _);
     let weighed = guard::weigh(&session, &call);
     let answer = match (&weighed, &config) {
         // A deny still holds beside a broken file; anything milder might not.

@@ -1,6 +1,6 @@
 //! The hook's words: to the agent for a deny, to the user for an ask.
 
-use sayso_engine::guard::{Gap, Suggestion};
+use sayso_engine::guard::{Cause, Gap, Suggestion};
 use sayso_engine::{Call, Decision, Reason, Session, Step};
 use sayso_policy::{Access, Policy, Verdict, secrets};
 
@@ -18,6 +18,15 @@ pub fn shown(text: &str) -> String {
 
 fn of_step(session: &Session, step: &Step) -> String {
     let mut text = format!("`{}`", shown(&step.part));
+    if let Reason::Stopped(Cause::Safeguard(danger)) = &step.reason {
+        let mut danger = danger.clone();
+        danger.object = shown(&danger.object);
+        return format!(
+            "the {} safeguard stops {text}. {}",
+            danger.safeguard,
+            danger.to_string().trim_end_matches('.')
+        );
+    }
     if let Some((access, path)) = &step.file {
         let verb = if *access == Access::Read { "reads" } else { "changes" };
         text += &format!(" {verb} {}", shown(&session.places.shorten(path)));

@@ -14,6 +14,7 @@ pub struct Event {
     #[serde(default)]
     pub tool_input: Map<String, Value>,
     pub cwd: Option<PathBuf>,
+    pub transcript_path: Option<PathBuf>,
     permission_mode: Option<String>,
 }
 

@@ -14,6 +14,7 @@ pub mod host;
 pub mod request;
 mod session;
 pub mod test_file;
+mod transcript;
 
 pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
@@ -22,6 +23,7 @@ pub use event::{Event, EventError};
 pub use guard::decide_guarded;
 pub use sayso_guard::{Disk, FileKind, MemoryDisk, paths};
 pub use session::Session;
+pub use transcript::Transcript;
 
 /// The release of Claude Code that the host model was measured against.
 pub const HOST_VERSION: &str = include_str!("../host-version").trim_ascii();

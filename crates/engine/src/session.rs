@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_guard::{Context, Readings, Stance};
-use sayso_policy::{Mode, Places, Policy};
+use sayso_guard::{Context, Conversation, Readings, Stance};
+use sayso_policy::{Levels, Mode, Places, Policy};
 
 use crate::{Disk, FileKind, guard, paths};
 
@@ -19,6 +19,10 @@ pub struct Session<'a> {
     pub mode: Mode,
     /// The user's additions to the guard. The host model takes no notice of them.
     pub guard: &'a guard::Config,
+    /// As the settings have them.
+    pub safeguards: Levels,
+    /// Only the hook knows it.
+    pub conversation: Option<&'a dyn Conversation>,
     /// Where the shell stands, with links resolved. Change it with [`Session::in_folder`].
     pub cwd: PathBuf,
     /// Each as written and, where that differs, with its links resolved.
@@ -46,6 +50,8 @@ impl<'a> Session<'a> {
             disk,
             mode: Mode::Default,
             guard: &BUILTIN_GUARD,
+            safeguards: policy.safeguards(),
+            conversation: None,
             cwd: places.project.clone(),
             working_directories: working_directories.into(),
             readings: Arc::default(),
@@ -84,6 +90,8 @@ impl<'a> Session<'a> {
                 reads_outside: !self.policy.blocks_reads_outside(),
                 is_unattended: matches!(self.mode, Mode::DontAsk | Mode::BypassPermissions),
             },
+            safeguards: self.safeguards,
+            conversation: self.conversation,
             readings: self.readings.clone(),
         }
     }

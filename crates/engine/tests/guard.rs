@@ -98,7 +98,9 @@ fn the_guard_answers_each_case_as_labelled() {
                 ("mode", name) => mode = name.parse().unwrap(),
                 (wanted, call) => {
                     cases += 1;
-                    if let Some(answer) = miss(&Session::new(&rules, &disk).in_mode(mode), wanted, call) {
+                    let mut session = Session::new(&rules, &disk).in_mode(mode);
+                    session.safeguards = sayso_policy::Levels::OFF;
+                    if let Some(answer) = miss(&session, wanted, call) {
                         misses += 1;
                         println!("{line}\n    {answer}");
                     }

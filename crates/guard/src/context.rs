@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_rules::{Access, Rules};
+use sayso_rules::{Access, Levels, Rules};
 
 use crate::stops::Readings;
-use crate::{Config, Disk, paths};
+use crate::{Config, Conversation, Disk, paths};
 
 #[derive(Clone)]
 pub struct Context<'a> {
@@ -21,6 +21,8 @@ pub struct Context<'a> {
     pub folders: Arc<[PathBuf]>,
     pub agent: Arc<dyn Agent + 'a>,
     pub stance: Stance,
+    pub safeguards: Levels,
+    pub conversation: Option<&'a dyn Conversation>,
     /// What has been worked out about `rules`. Share it only among contexts with the same rules and config.
     pub readings: Arc<Readings>,
 }
@@ -96,6 +98,8 @@ impl<'a> Context<'a> {
             folders: Arc::new([project.into()]),
             agent: Arc::new(Anyone),
             stance: Stance { allows: true, edits_freely: false, reads_outside: true, is_unattended: false },
+            safeguards: Levels::default(),
+            conversation: None,
             readings: Arc::default(),
         }
     }

@@ -28,6 +28,7 @@ mod context;
 mod disk;
 pub mod paths;
 mod prove;
+mod safeguards;
 pub mod search;
 mod stop;
 mod stops;
@@ -40,6 +41,7 @@ pub use config::{Config, ConfigError};
 pub use context::{Agent, Context, SettingsPaths, Stance};
 pub use disk::{Disk, FileKind, MemoryDisk};
 pub use prove::{Gap, Grant, Ground, Proof, allowing_rule, only_reads};
+pub use safeguards::{Conversation, Danger, OnDisk};
 pub use stop::{Cause, Stop, Unsure};
 pub use stops::{Readings, plain_forms};
 

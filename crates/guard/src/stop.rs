@@ -41,6 +41,8 @@ pub enum Cause {
     MaybeSettings,
     /// The command can loosen the rules or switch the guard off.
     Loosens,
+    /// It does what can't be undone.
+    Safeguard(Box<crate::Danger>),
 }
 
 /// Why a match is not proven.
@@ -95,6 +97,7 @@ impl fmt::Display for Cause {
             Self::Unreadable(why) => write!(out, "sayso can't judge it: {why}"),
             Self::Settings => out.write_str("it holds the agent's settings or sayso's own"),
             Self::MaybeSettings => out.write_str("it changes a file that could be the agent's settings"),
+            Self::Safeguard(danger) => danger.fmt(out),
             Self::Loosens => out.write_str("it can loosen the rules or switch the guard off"),
         }
     }

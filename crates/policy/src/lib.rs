@@ -13,6 +13,7 @@ mod places;
 pub mod platform;
 mod policy;
 pub mod regex;
+mod safeguards;
 pub mod sandbox;
 pub mod secrets;
 pub mod servers;
@@ -24,11 +25,13 @@ mod trust;
 
 pub use places::{Places, PlacesError};
 pub use policy::Policy;
+pub use safeguards::SafeguardEntry;
 pub use sayso_rules::{
     Access, Anchor, Anchors, CommandPattern, Defect, DefectKind, DomainPattern, Dormancy, Mode, PathPattern,
     Pattern, Piece, Rule, RuleId, RuleList, Rules, Scope, Segment, Source, Specifier, UnknownWord, Verdict,
     defect, did_you_mean, host_of, name_matches, normalize, paths, stars_match, tools,
 };
+pub use sayso_rules::{Level, Levels, Safeguard};
 pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, SettingsFile};
 pub use sources::{Sources, drop_in_folder};
 pub use surrogates::parse_json;

@@ -20,8 +20,7 @@ static PATTERNS: &str = concat!(
 );
 
 /// With one of these, a program only says what it would do.
-const REHEARSALS: &str =
-    "--help|-help|--version|--dry-run|-dry-run|--dryrun|--dryRun|--what-if|--pretend|--simulate|--generate-cli-skeleton";
+const REHEARSALS: &str = "--help|-help|--version|--dry-run|-dry-run|--dryrun|--dryRun|--what-if|--pretend|--simulate|--generate-cli-skeleton";
 /// No pattern looks further.
 const MAX_WORDS: usize = 64;
 
@@ -78,7 +77,12 @@ impl Acts {
     fn of_program(&mut self, args: &[Arg], invocation: &Invocation) -> Vec<Act> {
         let name = invocation.program.to_ascii_lowercase();
         let family = name.split_once('.').map(|(start, _)| format!("{start}.*"));
-        let own: Vec<_> = [name].into_iter().chain(family).map(|name| self.lines_of(name)).collect();
+        let own: Vec<_> = [name]
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .chain(family)
+            .map(|name| self.lines_of(name))
+            .collect();
         if invocation.known && own.iter().all(|lines| lines.is_empty()) {
             return Vec::new();
         }
@@ -87,7 +91,9 @@ impl Acts {
         if acts.is_empty() && !invocation.known && !command.words.is_empty() {
             acts.extend(command.acts_among(&self.lines_of("?".into())));
         }
-        if !acts.is_empty() && (command.only_rehearses() || acts.iter().any(|act| act.kind == ActKind::Harmless)) {
+        if !acts.is_empty()
+            && (command.only_rehearses() || acts.iter().any(|act| act.kind == ActKind::Harmless))
+        {
             acts = vec![Act { kind: ActKind::Harmless, does: "" }];
         }
         acts
@@ -111,7 +117,7 @@ fn lines_naming(name: &str) -> impl Iterator<Item = (Act, &'static str)> {
             return None;
         }
         let line = PATTERNS[start..].lines().next()?;
-        let heading = PATTERNS[memchr::memmem::rfind(&bytes[..at], "\n[")? + 1..].lines().next()?;
+        let heading = PATTERNS[memchr::memmem::rfind(&bytes[..at], b"\n[")? + 1..].lines().next()?;
         Some((act_of(heading)?, line.split_once(' ').map_or("", |(_, rest)| rest)))
     })
 }
@@ -156,7 +162,8 @@ impl<'c> Command<'c> {
         let may_be_value = |word: &str| {
             !invocation.understood && args.windows(2).any(|pair| pair[1] == word && is_bare_option(&pair[0]))
         };
-        let words = invocation.subcommands.iter().cloned().chain(invocation.operands.iter().map(Arg::to_string));
+        let words =
+            invocation.subcommands.iter().cloned().chain(invocation.operands.iter().map(Arg::to_string));
         let words = words.take(MAX_WORDS).map(|word| (word.to_lowercase(), may_be_value(&word))).collect();
         Self { invocation, args, words }
     }
@@ -201,7 +208,10 @@ impl<'c> Command<'c> {
         };
         let mut options = self.invocation.options.iter().filter(|option| option.name == name);
         let is_value = |arg: &str| {
-            self.invocation.options.iter().any(|option| option.value.as_ref().and_then(Arg::literal) == Some(arg))
+            self.invocation
+                .options
+                .iter()
+                .any(|option| option.value.as_ref().and_then(Arg::literal) == Some(arg))
         };
         let is_typed = |(place, arg): (usize, &String)| match arg.strip_prefix(name) {
             Some("") => !is_value(arg) && fits(self.args.get(place + 1).map(String::as_str)),

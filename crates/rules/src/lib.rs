@@ -12,6 +12,7 @@ mod pattern;
 mod query;
 pub mod regex;
 mod rule;
+mod safeguard;
 pub mod secrets;
 mod spelling;
 pub mod tools;
@@ -25,5 +26,6 @@ pub use pattern::{Anchor, CommandPattern, DomainPattern, PathPattern, Pattern, P
 pub use pattern::{host_of, name_matches, stars_match};
 pub use query::{Access, Rules};
 pub use rule::{Dormancy, Rule, RuleId, Source};
+pub use safeguard::{Level, Levels, Safeguard};
 pub use spelling::did_you_mean;
 pub use verdict::{Mode, Scope, UnknownWord, Verdict};

@@ -7,15 +7,15 @@ mod standing;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_engine::{Disk, FileKind, Session, paths};
+use sayso_engine::Session;
+use sayso_engine::guard::OnDisk;
 use sayso_programs::{Catalog, Class, Effect};
 use sayso_shell::Arg;
 use sayso_tasks::task::{self, Step, shell_line};
-use sayso_tasks::{Memory, Request, TaskFiles, Tree, files};
+use sayso_tasks::{Memory, Request, TaskFiles, files};
 
 use self::body::Body;
 pub(crate) use self::body::runs_own_program;
@@ -131,27 +131,4 @@ impl<'a> Tasks<'a> {
 /// Whether the catalog, too, takes the command for a task's call.
 fn names_a_task(argv: &[Arg]) -> bool {
     Catalog::builtin().describe(argv).effects.iter().any(|effect| matches!(effect, Effect::Task { .. }))
-}
-
-struct OnDisk<'a>(&'a dyn Disk);
-
-impl OnDisk<'_> {
-    fn locate(&self, path: &Path, kind: FileKind) -> Option<PathBuf> {
-        paths::resolve(self.0, Path::new("/"), path).filter(|real| self.0.kind(real) == Some(kind))
-    }
-}
-
-impl Tree for OnDisk<'_> {
-    fn is_file(&self, path: &Path) -> bool {
-        self.locate(path, FileKind::File).is_some()
-    }
-
-    fn read(&self, path: &Path, limit: u64) -> Option<String> {
-        self.0.read(&self.locate(path, FileKind::File)?, limit)
-    }
-
-    fn list(&self, folder: &Path, limit: usize) -> Option<Vec<(OsString, bool)>> {
-        let entries = self.0.read_dir(&self.locate(folder, FileKind::Directory)?, limit)?;
-        Some(entries.into_iter().map(|(name, kind)| (name, kind == FileKind::Directory)).collect())
-    }
 }

@@ -5,7 +5,7 @@ mod suggestions;
 
 pub use sayso_guard::search::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
 use sayso_guard::{Answer, decide};
-pub use sayso_guard::{Cause, Config, ConfigError, Gap, only_reads};
+pub use sayso_guard::{Cause, Config, ConfigError, Gap, OnDisk, only_reads};
 use sayso_policy::{Mode, Verdict};
 
 pub(crate) use self::files::ClaudeCode;

@@ -231,6 +231,7 @@ impl Interpreter<'_> {
             CodeSource::Stdin => self.input.clone(),
         };
         if code.language != Language::Shell {
+            self.found.runs[parent].executes.extend(&content.value.taint.origins);
             self.under(placement, |this| {
                 this.scan_foreign_code(&content, matches!(code.source, CodeSource::File(_)))
             });

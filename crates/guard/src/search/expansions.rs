@@ -70,7 +70,7 @@ impl<'a> Interpreter<'a> {
 
     fn substitute(&mut self, script: &Script<'a>) -> Stream {
         let before = self.expansions;
-        let output = self.in_subshell(|this| this.script(script).output);
+        let output = self.in_subshell(|this| this.capturing(true, |this| this.script(script).output));
         self.note_lines();
         let is_exact = |choice: &Arg| choice.literal().is_some();
         if output.value.choices.iter().all(is_exact) && !output.value.is_number() && !prints_plainly(script) {

@@ -113,10 +113,12 @@ impl<'a> Interpreter<'a> {
             [only] => self.command(only),
             [first, middle @ .., last] => {
                 let merges_errors = pipeline.text.contains("|&");
-                let mut stream = self.in_subshell(|this| this.command(first).output);
+                let piped = |this: &mut Self, command| {
+                    this.in_subshell(|this| this.capturing(true, |this| this.command(command).output))
+                };
+                let mut stream = piped(self, first);
                 for command in middle {
-                    stream =
-                        self.in_subshell(|this| this.with_input(stream, |this| this.command(command).output));
+                    stream = self.with_input(stream, |this| piped(this, command));
                 }
                 if merges_errors {
                     stream = output::unshaped(&stream);

@@ -2,7 +2,7 @@
 //!
 //! This finds what a rule should stop. It proves nothing: such code never counts as only reading.
 
-use sayso_programs::PathUse;
+use sayso_programs::{PathUse, Walk};
 use sayso_shell::{Arg, decode_escapes};
 
 use super::interpreter::{Interpreter, Placement};
@@ -17,8 +17,11 @@ const READERS: &str = "File Path copy copy2 copyFile copyFileSync copyfile creat
     file_get_contents load_dotenv open openSync read readFile readFileSync readTextFile read_bytes \
     read_csv read_text readlines require";
 const HOME_NAMES: &str = "expanduser home homedir";
+const TREE_REMOVERS: &str = "emptyDirSync remove_dir removeSync rimraf rm rm_r rm_rf rmSync rmdirSync rmtree";
+const REMOVERS: &str = "remove unlink unlinkSync";
+const REPLACERS: &str = "createWriteStream file_put_contents truncate writeFile writeFileSync writeTextFile";
 const WRITERS: &str = "appendFile appendFileSync createWriteStream file_put_contents move remove rename renameSync rm \
-    rmSync rmtree truncate unlink unlinkSync writeFile writeFileSync writeTextFile write_bytes write_text";
+    rmSync rmtree emptyDirSync remove_dir removeSync rimraf rm_r rm_rf rmdirSync truncate unlink unlinkSync writeFile writeFileSync writeTextFile write_bytes write_text";
 /// Their strings are only shown, searched for or compared.
 const TEXT_TAKERS: &str = "append compile count endsWith endswith error find findall includes indexOf info log match \
     print puts replace replaceAll search split startsWith startswith sub test warn write";
@@ -163,8 +166,29 @@ impl Interpreter<'_> {
             for (index, name) in group.strings.iter().enumerate().filter(|(_, text)| is_path(text)) {
                 let path = match name.strip_prefix("~/") {
                     Some(rest) => Arg::Literal(self.around.home.join(rest).to_string_lossy().into()),
+                    None if name == "~" => Arg::Literal(self.around.home.to_string_lossy().into()),
                     None => name.as_str().into(),
                 };
+                let run = self.placement.parent;
+                let is_unlinked = group.callee == "Path"
+                    && ["'", "\""].iter().any(|quote| code.contains(&format!("{name}{quote}).unlink(")));
+                if index == 0
+                    && (has(TREE_REMOVERS, group.purpose) || has(REMOVERS, group.purpose) || is_unlinked)
+                {
+                    let walk = has(TREE_REMOVERS, group.purpose).then(Walk::default);
+                    // In a call within the call, the string is only a part of the path.
+                    let is_whole =
+                        group.callee == group.purpose || matches!(group.callee, "expanduser" | "Path");
+                    let certainty = if is_whole { Certainty::Sure } else { Certainty::Possible };
+                    self.touch(&path, PathUse::Delete, walk.as_ref(), certainty, run);
+                    continue;
+                }
+                let empties = is_open_for_writing(group)
+                    && group.strings.get(1).is_some_and(|mode| mode.starts_with('w'));
+                if index == 0 && (empties || has(REPLACERS, group.callee)) {
+                    self.write_to(&path, true, run);
+                    continue;
+                }
                 let mut touch =
                     |access, certainty| self.touch(&path, access, None, certainty, self.placement.parent);
                 if is_open_for_writing(group) || has(WRITERS, group.purpose) || (is_copy && index > 0) {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sayso_programs::{Catalog, PathUse};
-use sayso_shell::{Arg, Command, Shape};
+use sayso_rules::secrets::is_credential_name;
+use sayso_shell::{Arg, Command, Shape, Unknown};
 use typed_arena::Arena;
 
 use super::glob::Globbing;
@@ -63,6 +64,7 @@ pub struct Interpreter<'a> {
     pub found: Analysis,
     pub state: State,
     pub input: Stream,
+    pub is_output_shown: bool,
     pub placement: Placement,
     /// The command being followed, for doubts to name.
     pub part: sayso_shell::Text<'a>,
@@ -112,6 +114,7 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         found: Analysis::default(),
         state: State::new(Folder { logical: around.cwd.into(), real }),
         input: Stream::default(),
+        is_output_shown: true,
         placement: Placement::default(),
         part: command.into(),
         frames: Vec::new(),
@@ -246,6 +249,15 @@ impl Interpreter<'_> {
         result
     }
 
+    /// Follows commands whose output the caller does not see, if `is_captured`.
+    pub fn capturing<T>(&mut self, is_captured: bool, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_output_shown;
+        self.is_output_shown &= !is_captured;
+        let result = follow(self);
+        self.is_output_shown = outer;
+        result
+    }
+
     pub fn join(&mut self, other: &State) {
         let home = self.around.home;
         self.state.join(other, |name| inherited(home, name));
@@ -278,8 +290,12 @@ impl Interpreter<'_> {
     }
 
     /// Sets a variable without asking what that may steer.
-    pub fn store(&mut self, name: &str, variable: Variable) {
+    pub fn store(&mut self, name: &str, mut variable: Variable) {
         self.follow_setting(name, &variable.value);
+        // Such as one that `source .env` sets.
+        if self.placement.site == Site::Script && is_credential_name(name) {
+            variable.value.taint.credential = Some(name.into());
+        }
         self.globbing.matches_hidden |= name == "GLOBIGNORE";
         if self.integers.contains(name) && !variable.value.is_number() {
             self.unproven(format!("zsh evaluates what is assigned to {name}"));
@@ -307,11 +323,22 @@ pub fn scalar(value: Value) -> Variable {
 fn inherited(home: &Path, name: &str) -> Variable {
     scalar(match name {
         "HOME" => Value::literal(home.to_string_lossy()),
+        "TMPDIR" => Arg::Unknown(Box::new(Unknown {
+            prefix: "/tmp/".into(),
+            shape: Shape::Text,
+            suffix: "".into(),
+            splits: false,
+        }))
+        .into(),
         "?" | "#" | "$" | "RANDOM" | "SECONDS" => Value::number(),
         // The others are empty in one shell or the other.
         _ if names::holds_number(name) => Arg::unknown(Shape::Number, true).into(),
         _ => {
-            let taint = Taint { secret: !names::is_public(name) && name != "PWD", ..Taint::default() };
+            let taint = Taint {
+                secret: !names::is_public(name) && name != "PWD",
+                credential: is_credential_name(name).then(|| name.into()),
+                ..Taint::default()
+            };
             Value::from(Arg::unknown(Shape::Text, true)).tainted(&taint)
         }
     })

@@ -35,7 +35,7 @@ use sayso_programs::{Invocation, PathUse, Walk};
 use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
-pub(crate) use self::names::is_harmless_setting;
+pub(crate) use self::names::{is_harmless_setting, is_public as is_public_name};
 use crate::Context;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
@@ -69,8 +69,18 @@ pub struct Run {
     pub site: Site,
     /// The runs whose output reaches this one, as input, in a word, or through a file.
     pub fed_by: Vec<usize>,
-    /// The runs whose output this one executes as shell code.
+    /// The runs whose output this one executes as code.
     pub executes: Vec<usize>,
+    /// Where the shell stands when it starts. `folder` differs if an option moves the program.
+    pub start: Option<PathBuf>,
+    /// What its standard input may be. Empty if it gets none.
+    pub input: Vec<Arg>,
+    /// The file whose content that is.
+    pub input_file: Option<PathBuf>,
+    /// Its output goes to the caller, and not into a pipe, a word or a file.
+    pub is_shown: bool,
+    /// A variable with a credential, whose value is in its words or its input.
+    pub credential: Option<Arc<str>>,
 }
 
 /// Where a command is written.
@@ -99,6 +109,10 @@ pub struct Touch {
     pub run: Option<usize>,
     /// The command as typed, where there is no run.
     pub part: Option<Arc<str>>,
+    /// How many runs were met before it. Its own is among them, but not the one that a redirect belongs to.
+    pub runs_before: usize,
+    /// The shell or inline code empties the file first, as with `>`.
+    pub replaces: bool,
     pub site: Site,
 }
 

@@ -115,11 +115,14 @@ pub fn located(name: &str) -> Value {
     Arg::Unknown(Box::new(word)).into()
 }
 
+fn line(path: &Path) -> Value {
+    Value::literal(format!("{}\n", path.to_string_lossy()))
+}
+
 impl Interpreter<'_> {
     /// What a program prints by itself, in the present folder.
     pub fn output_of(&mut self, invocation: &Invocation) -> Stream {
         let folder = self.state.folder();
-        let line = |path: &Path| Value::literal(format!("{}\n", path.to_string_lossy()));
         if let Some(stream) = self.computed_output(invocation) {
             return stream;
         }
@@ -163,14 +166,17 @@ impl Interpreter<'_> {
             ("cat", []) if !has_options => return Some(self.input.clone()),
             ("cat", [file]) if !has_options => return Some(self.content_of(file)),
             ("which", [Arg::Literal(name)]) if !has_options => located(name),
-            ("mktemp", []) => {
-                let word = Unknown {
-                    prefix: "/tmp/tmp.".into(),
-                    shape: Shape::Name,
-                    suffix: "".into(),
-                    splits: false,
+            // The template stands for the name, which is new and so matches no file.
+            ("mktemp", [] | [Arg::Literal(_)]) => {
+                let template = invocation.operands.first().map_or("tmp.XXXXXXXXXX", Arg::prefix);
+                let is_temporary =
+                    invocation.operands.is_empty() || invocation.has("-t") || invocation.has("--tmpdir");
+                let folder = match invocation.values("-p").chain(invocation.values("--tmpdir")).last() {
+                    Some(folder) => folder.literal()?,
+                    None if is_temporary => "/tmp",
+                    None => "",
                 };
-                Arg::Unknown(Box::new(word)).into()
+                line(&Path::new(folder).join(template))
             }
             ("dirname" | "basename", [Arg::Literal(path)]) if !has_options && !path.ends_with('/') => {
                 let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));

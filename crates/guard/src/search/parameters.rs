@@ -98,7 +98,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn operate(&mut self, name: &str, value: Value, operator: &str, operand: &Word<'a>) -> Value {
-        let unknown = Value::text().tainted(&value.taint);
+        let mut unknown = Value::text().tainted(&value.taint);
         match operator {
             ":-" | "-" | ":=" | "=" | ":?" | "?" | ":+" | "+" => {
                 let other = self.maybe(|this| this.value_of(operand));
@@ -119,6 +119,12 @@ impl<'a> Interpreter<'a> {
                     .split(':')
                     .for_each(|bound| self.may_abort(if bound.contains('-') { "/" } else { bound }));
                 self.maybe(|this| this.arithmetic(operand));
+                // A few characters tell which key it is, and no more.
+                let length =
+                    operand.text.rsplit([':', '-']).next().filter(|_| operand.text.contains([':', '-']));
+                if length.is_some_and(|length| length.parse::<u8>().is_ok_and(|length| length <= 12)) {
+                    unknown.taint.credential = None;
+                }
                 unknown
             }
             "@" if operand.text.contains('P') => {

@@ -18,6 +18,7 @@ pub const PIPES: &str = "/dev/fd/pipe-";
 const MAX_PART: usize = 256;
 const INPUTS: [&str; 4] = ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 const OUTPUTS: [&str; 5] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"];
+const SHOWN: [&str; 5] = ["/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"];
 const SOURCES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 pub fn names_input(arg: &Arg) -> bool {
@@ -50,10 +51,12 @@ impl<'a> Interpreter<'a> {
         }
         self.disk_may_differ |=
             self.found.accesses[first_access..].iter().any(|touch| touch.access == PathUse::Write);
-        let mut done = match plumbing.input {
-            Some(input) => self.with_input(input, follow),
-            None => follow(self),
-        };
+        let is_captured =
+            plumbing.files.iter().any(|(file, _)| !file.literal().is_some_and(|name| SHOWN.contains(&name)));
+        let mut done = self.capturing(is_captured, |this| match plumbing.input {
+            Some(input) => this.with_input(input, follow),
+            None => follow(this),
+        });
         for (file, appends) in &plumbing.files {
             self.fill(file, &done.output, *appends);
         }
@@ -130,7 +133,11 @@ impl<'a> Interpreter<'a> {
                 contents.push(self.content_of(&file));
             }
             if !reads || redirect.kind == RedirectKind::ReadWrite {
-                self.touch(&file, PathUse::Write, None, Certainty::Sure, None);
+                let keeps = matches!(
+                    redirect.kind,
+                    RedirectKind::Append | RedirectKind::AppendBoth | RedirectKind::ReadWrite
+                );
+                self.write_to(&file, !keeps, None);
                 plumbing.are_errors_merged |= matches!(file.literal(), Some("/dev/stdout" | "/dev/fd/1"));
             }
             if !reads && descriptor == 1 {
@@ -202,6 +209,12 @@ impl<'a> Interpreter<'a> {
         })
     }
 
+    pub fn write_to(&mut self, file: &Arg, replaces: bool, run: Option<usize>) {
+        let first = self.found.accesses.len();
+        self.touch(file, PathUse::Write, None, Certainty::Sure, run);
+        self.found.accesses[first..].iter_mut().for_each(|touch| touch.replaces = replaces);
+    }
+
     pub fn touch(
         &mut self,
         arg: &Arg,
@@ -232,8 +245,18 @@ impl<'a> Interpreter<'a> {
         let walk = walk.cloned().map(Arc::new);
         self.spend(targets.len() / 64);
         let part = run.is_none().then(|| Arc::from(&self.part[..self.part.floor_char_boundary(MAX_PART)]));
-        let touch =
-            |target| Touch { target, access, walk: walk.clone(), certainty, run, part: part.clone(), site };
-        self.found.accesses.extend(targets.into_iter().map(touch));
+        let touch = |target| Touch {
+            target,
+            access,
+            walk: walk.clone(),
+            certainty,
+            run,
+            part: part.clone(),
+            site,
+            runs_before: self.found.runs.len(),
+            replaces: false,
+        };
+        let touches: Vec<Touch> = targets.into_iter().map(touch).collect();
+        self.found.accesses.extend(touches);
     }
 }

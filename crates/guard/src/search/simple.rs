@@ -215,6 +215,7 @@ impl<'a> Interpreter<'a> {
         }
         // Each wrapper keeps a copy of the words within it.
         self.spend(words.items.len() * self.nesting / 32);
+        self.spend(self.input.value.choices.iter().map(|text| text.prefix().len() / 4096).sum());
         let mut fed_by = words.taint;
         fed_by.add(&self.input.value.taint);
         self.found.runs.push(Run {
@@ -226,6 +227,11 @@ impl<'a> Interpreter<'a> {
             parent: self.placement.parent,
             transparent: self.placement.transparent,
             site: self.placement.site,
+            start: self.state.folder().map(|folder| folder.real.clone()),
+            input: if self.input.is_silent() { Vec::new() } else { self.input.value.choices.clone() },
+            input_file: self.input.file.clone(),
+            is_shown: self.is_output_shown,
+            credential: fed_by.credential,
             fed_by: fed_by.origins,
             executes: Vec::new(),
         });

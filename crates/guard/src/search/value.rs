@@ -21,6 +21,8 @@ pub struct Taint {
     pub origins: Vec<usize>,
     /// It holds part of the environment.
     pub secret: bool,
+    /// The name of a variable with a credential that went into it.
+    pub credential: Option<std::sync::Arc<str>>,
 }
 
 /// What flows through a pipe or a redirect.
@@ -38,6 +40,7 @@ pub struct Stream {
 impl Taint {
     pub fn add(&mut self, other: &Self) {
         self.secret |= other.secret;
+        self.credential = self.credential.take().or_else(|| other.credential.clone());
         for &origin in &other.origins {
             self.add_origin(origin);
         }

@@ -30,6 +30,7 @@ pub fn find<'a>(context: &Context<'a>, action: &Action) -> Vec<Stop<'a>> {
     for why in context.agent.unreadable_settings() {
         stops.add(Stop::ask(action.tool, Cause::Unreadable(why)), None);
     }
+    crate::safeguards::add_stops(&mut stops.found, context, action, &analysis);
     stops.found
 }
 

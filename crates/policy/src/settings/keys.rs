@@ -27,6 +27,7 @@ pub struct Keys {
     /// `name@marketplace`, and whether it is on.
     pub enabled_plugins: Vec<(String, bool)>,
     pub env: Vec<(String, String)>,
+    pub safeguards: Vec<crate::SafeguardEntry>,
 }
 
 /// A hook of type `command`.
@@ -68,6 +69,7 @@ impl Keys {
             disables_auto_mode: json::text_of(root, "disableAutoMode") == Some("disable"),
             managed_rules_only: restriction(root, "allowManagedPermissionRulesOnly"),
             managed_hooks_only: restriction(root, "allowManagedHooksOnly"),
+            safeguards: crate::safeguards::read(root, document, text),
             disable_all_hooks: json::flag_of(root, "disableAllHooks"),
             ..Self::default()
         };

@@ -4,4 +4,4 @@ mod files;
 mod text;
 
 pub use files::{HOME_SECRETS, SECRET_FILES, SecretFile, TEMPLATE_ENDINGS, is_template, secret_file};
-pub use text::{Secret, contains, find, mask};
+pub use text::{Secret, contains, find, is_credential_name, mask};

@@ -208,6 +208,16 @@ fn named_value(text: &str, name: &str, end: usize) -> Option<Secret> {
     checked(text, value, if is_password { "a password" } else { "a token" }).filter(|_| is_secret)
 }
 
+/// Whether a variable of this name is likely to hold a credential.
+pub fn is_credential_name(name: &str) -> bool {
+    let others =
+        ["_key", "_key_base", "_pat", "_dsn", "credentials", "database_url", "db_url", "connection_string"];
+    let is_public =
+        ["PUBLIC", "PUBLISHABLE", "CACHE_KEY", "GOOGLE_APPLICATION"].iter().any(|part| name.contains(part));
+    let mut endings = PASSWORD_NAMES.iter().chain(KEY_NAMES).chain(&others);
+    !is_public && endings.any(|ending| name_ends_with(name, ending))
+}
+
 fn name_ends_with(name: &str, ending: &str) -> bool {
     let same = |(have, want): (u8, u8)| have.to_ascii_lowercase() == want || have == b'-' && want == b'_';
     name.len() >= ending.len() && name.bytes().rev().zip(ending.bytes().rev()).all(same)

@@ -85,6 +85,7 @@ fn context_of<'a>(list: &'a RuleList, around: &Context<'a>, folders: &[PathBuf])
         cwd: around.cwd.clone(),
         folders: folders.into(),
         agent: around.agent.clone(),
+        safeguards: sayso_policy::Levels::OFF,
         ..Context::new(list.rules(), around.disk, around.config)
     }
 }

@@ -125,8 +125,11 @@ impl Blocked {
 
     pub fn rulings(&self, around: &Context, command: &str, analysis: &Analysis) -> Vec<Ruling> {
         let (list, descriptions) = self.rules.get_or_init(|| self.build_rules());
-        let context =
-            Context { cwd: around.cwd.clone(), ..Context::new(list.rules(), around.disk, &BUILTIN) };
+        let context = Context {
+            cwd: around.cwd.clone(),
+            safeguards: sayso_policy::Levels::OFF,
+            ..Context::new(list.rules(), around.disk, &BUILTIN)
+        };
         let mut rulings = super::objections(context, command, |rule| {
             let position = list.rules().iter().position(|listed| listed.id == rule.id);
             position.map_or_else(String::new, |at| format!("blocked: {}", descriptions[at]))

@@ -71,6 +71,7 @@ fn by_default_what_only_reads_is_allowed() {
                     "du -sh src",
                 ],
             ),
+            ("NeedsPerson", &["cat .env", "rm -f *.sh"]),
             (
                 "Unlisted",
                 &[
@@ -84,11 +85,9 @@ fn by_default_what_only_reads_is_allowed() {
                     "find src -delete",
                     "rm -rf src",
                     "npm install",
-                    "cat .env",
                     "rg --pre ./x y src",
                     "PATH=. ls",
                     "rm -rf src/*",
-                    "rm -f *.sh",
                     "find . -name '*.o' -delete",
                     "unknown /api/users",
                 ],

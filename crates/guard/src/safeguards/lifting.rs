@@ -1,0 +1,49 @@
+//! Allow rules that spell out an act, and so lift a safeguard's stop.
+//!
+//! A rule spells it out if its own words, with an unknown word for each `*`, would meet the same stop.
+
+use sayso_rules::{CommandPattern, Rule, Verdict};
+
+use super::scene::{Finding, Shared};
+use crate::{Action, Deed, search};
+
+pub fn is_lifted(shared: &Shared, action: &Action, finding: &Finding) -> bool {
+    let context = shared.context;
+    let names_the_file = finding.file.as_ref().is_some_and(|(access, path)| {
+        let rule = context.rules.path(Verdict::Allow, *access, path, context.project);
+        // A rule for a whole folder would match a file of any other name too.
+        let matches_any = |rule: &Rule| {
+            let other =
+                context.rules.path(Verdict::Allow, *access, &path.with_file_name("\u{1}"), context.project);
+            other.is_some_and(|other| other.id == rule.id)
+        };
+        rule.is_some_and(|rule| !matches_any(rule))
+    });
+    let Deed::Shell(code) = action.deed else { return names_the_file };
+    let commands = finding.commands.iter().map(String::as_str).chain([code.trim()]);
+    let mut rules = commands.flat_map(|command| context.rules.command(Verdict::Allow, command));
+    names_the_file || rules.any(|rule| spells_out(shared, rule, finding))
+}
+
+fn spells_out(shared: &Shared, rule: &Rule, finding: &Finding) -> bool {
+    let words = match rule.pattern.command() {
+        None => return false,
+        Some(CommandPattern::Exact(_)) => return true,
+        Some(CommandPattern::Prefix(words)) => format!("{words} \"$_\""),
+        Some(CommandPattern::Wildcard(pieces)) => {
+            let text = pieces.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("*");
+            // Within a word, the shell's own `*` means much the same.
+            text.split(' ')
+                .map(|word| if word == "*" { "\"$_\"" } else { word })
+                .collect::<Vec<_>>()
+                .join(" ")
+        }
+    };
+    let analysis = search::analyze(shared.context, &words);
+    let danger = &finding.danger;
+    super::in_shell(shared, &words, &analysis, 0).iter().any(|own| {
+        own.danger.is_spelled_out
+            && (own.danger.safeguard, own.danger.does) == (danger.safeguard, danger.does)
+            && (own.file.is_none() || own.file == finding.file)
+    })
+}
