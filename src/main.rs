@@ -2,6 +2,7 @@
 
 mod commands;
 mod hook;
+mod log;
 mod output;
 
 use std::process::ExitCode;

@@ -153,7 +153,7 @@ fn skipped_lines(skipped: &Skipped) -> impl Iterator<Item = String> {
     .map(|(count, why)| format!("Skipped {} of the transcripts: {why}.", counted(count, "line")))
 }
 
-fn parse_since(text: &str) -> anyhow::Result<Timestamp> {
+pub fn parse_since(text: &str) -> anyhow::Result<Timestamp> {
     let now = ZonedDateTime::now();
     let start_of =
         |date: Date| date.to_zoned_datetime(now.time_zone().clone()).map(|start| start.timestamp());

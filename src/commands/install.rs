@@ -17,7 +17,7 @@ pub struct Args {
     /// Answer nothing; only log what the guard would have answered
     #[arg(long)]
     observe: bool,
-    /// Keep a private log of the guard's answers, one JSON object a line
+    /// Also write the guard's answers to this file, one JSON object a line
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     #[command(flatten)]
@@ -49,10 +49,7 @@ pub fn install(args: Args) -> anyhow::Result<Outcome> {
     let manner = match (setup.observe, &setup.log) {
         (false, None) => String::new(),
         (false, Some(log)) => format!(", logging to {}", places.shorten(log)),
-        (true, log) => format!(
-            ", only observing; see {}",
-            places.shorten(log.as_ref().unwrap_or(&places.observed_log()))
-        ),
+        (true, _) => ", only observing; see `sayso log`".into(),
     };
     let done = if changed { "Installed the guard in" } else { "The guard is already in" };
     args.target.report(&path, changed, &format!("{done} {}{manner}", places.shorten(&path)))?;

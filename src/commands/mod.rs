@@ -10,9 +10,11 @@ mod init;
 mod install;
 mod learn;
 mod load;
+mod log;
 mod man;
 mod mcp;
 mod merge;
+mod pause;
 mod profile;
 mod report;
 mod rules;
@@ -62,6 +64,12 @@ pub enum Command {
     Install(install::Args),
     /// Take the guard out of the settings
     Uninstall(install::Target),
+    /// Show what the agents did, and what the guard stopped
+    Log(log::Args),
+    /// Lift the guard's asks and safeguards in this project for a while
+    Pause(pause::Args),
+    /// End the pause in this project
+    Resume(pause::Target),
     /// Propose the few narrow rules that would have ended the most prompts
     Learn(learn::Args),
     /// Show how often you are asked and why, in the terminal or as a page
@@ -105,6 +113,9 @@ impl Command {
             Self::Hook(args) => Ok(crate::hook::run(args)),
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
+            Self::Log(args) => log::run(args),
+            Self::Pause(args) => pause::pause(args),
+            Self::Resume(args) => pause::resume(args),
             Self::Learn(args) => learn::run(args),
             Self::Report(args) => report::run(args),
             Self::Mcp(args) => mcp::run(args),

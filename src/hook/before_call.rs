@@ -7,9 +7,9 @@ use sayso_engine::{CachedDisk, Session, Transcript};
 use sayso_policy::{Places, Policy, Verdict};
 use sayso_profiles::timer;
 
-use super::{Args, Event, host_flags, lapse, log, message};
+use super::{Args, Event, host_flags, lapse, message};
 use crate::commands::Outcome;
-use crate::output;
+use crate::{log, output};
 
 /// The rules as the running host has them, and the user's own additions to the guard.
 pub fn load(places: &Places) -> (Policy, Result<Config, guard::ConfigError>) {
@@ -17,6 +17,7 @@ pub fn load(places: &Places) -> (Policy, Result<Config, guard::ConfigError>) {
     let config = guard::load_config(places).map(|mut config| {
         config.binary = std::env::current_exe().ok();
         config.doubts_allow_rules = !are_flags_known;
+        config.is_paused = guard::pause::until(places).is_some();
         config
     });
     (Policy::load(&sources), config)
@@ -57,13 +58,19 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
     if std::env::var_os("REGEX_PERMISSIONS_DEBUG").is_some_and(|value| value == "1") {
         output::remark(message::trace(&session, &call, &weighed));
     }
-    let default_log = || args.observe.then(|| session.places.observed_log());
-    if let Some(path) = args.log.clone().or_else(default_log) {
-        // A log that can't be written must not cost the answer.
-        let written = log::append(&path, &session, &call, &weighed, args.observe);
-        written.unwrap_or_else(|error| output::warning(format_args!("{}: {error}", path.display())));
+    let mut entry = log::Entry {
+        conversation: event.session_id.take(),
+        id: event.tool_use_id.take(),
+        observed: args.observe,
+        ..log::Entry::new(&session, &call.to_string(), &weighed)
+    };
+    if let Some((verdict, reason)) = &answer {
+        if weighed.is_err() {
+            entry.overrule(*verdict, reason);
+        }
+        entry.answer = Some(guard::answer_in(session.mode, *verdict));
     }
-    let outcome = answer.filter(|_| !args.observe).map_or(Outcome::Fine, |(verdict, reason)| {
+    let outcome = answer.filter(|_| !args.observe).map_or_else(super::keep_silent, |(verdict, reason)| {
         let mut reply = super::decision(guard::answer_in(session.mode, verdict), &reason);
         if let Some(warning) =
             weighed.as_ref().ok().and_then(|decision| message::dropped_file(&policy, decision))
@@ -73,6 +80,7 @@ pub fn answer(args: &Args, mut event: Event) -> anyhow::Result<Outcome> {
         }
         super::reply(&reply)
     });
+    log::record(&places, session.guard, entry, args.log.as_deref());
     // The process ends here, and freeing each rule first would only delay that.
     drop(weighed);
     std::mem::forget(policy);

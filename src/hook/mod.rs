@@ -4,7 +4,6 @@ mod after_edit;
 mod before_call;
 mod host_flags;
 mod lapse;
-mod log;
 mod message;
 mod plugin;
 mod regex_upkeep;
@@ -37,7 +36,7 @@ pub struct Args {
     /// Answer nothing, and only log what the answer would have been
     #[arg(long)]
     observe: bool,
-    /// Append each answer to this file, as a line of JSON that only you can read
+    /// Also append each answer to this file, as a line of JSON that only you can read
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     /// Run as the plugin's hook: leave the remarks to an installed guard, if there is one
@@ -126,6 +125,12 @@ fn reply(answer: &Value) -> Outcome {
     let is_first = !std::mem::replace(&mut *answered, true);
     let failed = is_first && std::io::stdout().write_all(format!("{answer}\n").as_bytes()).is_err();
     if failed { Outcome::BadInput } else { Outcome::Fine }
+}
+
+/// Silence is an answer too: after this, nothing that goes wrong turns it into an ask.
+fn keep_silent() -> Outcome {
+    *ANSWERED.lock().unwrap_or_else(|poisoned| poisoned.into_inner()) = true;
+    Outcome::Fine
 }
 
 fn give_up(observes: bool, cause: &str) -> ! {

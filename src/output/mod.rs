@@ -6,6 +6,7 @@ pub mod decision;
 pub mod findings;
 pub mod init;
 pub mod learn;
+pub mod log;
 mod markdown;
 pub mod mcp;
 pub mod merge;

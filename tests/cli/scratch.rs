@@ -63,6 +63,15 @@ impl Scratch {
         self.run_with_input(args, "")
     }
 
+    /// The hook's answer to a shell command in the default mode. Empty for silence.
+    pub fn guard(&self, command: &str) -> String {
+        let event = json!({"tool_name": "Bash", "tool_input": {"command": command}, "cwd": self.project});
+        let ran = self.run_with_input(&["hook"], &event.to_string());
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        let answer: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
+        answer["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or_default().into()
+    }
+
     pub fn run_with_input(&self, args: &[&str], input: &str) -> Ran {
         let output = Command::from_std(self.command()).args(args).write_stdin(input).output().unwrap();
         Ran {

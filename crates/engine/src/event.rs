@@ -10,6 +10,8 @@ use crate::Call;
 #[derive(Debug, serde::Deserialize)]
 pub struct Event {
     pub hook_event_name: Option<String>,
+    pub session_id: Option<String>,
+    pub tool_use_id: Option<String>,
     pub tool_name: Option<String>,
     #[serde(default)]
     pub tool_input: Map<String, Value>,

@@ -23,7 +23,7 @@
 #![forbid(unsafe_code)]
 
 mod action;
-mod config;
+pub mod config;
 mod context;
 mod disk;
 pub mod paths;
@@ -60,7 +60,15 @@ pub enum Answer<'a> {
 /// It fails closed: what does not parse, passes a limit or meets a fault of the guard's own is a stop.
 pub fn decide<'a>(context: &Context<'a>, action: &Action) -> Answer<'a> {
     let answer = catch_unwind(AssertUnwindSafe(|| {
-        let stops = stops::find(context, action);
+        let mut stops = stops::find(context, action);
+        if context.config.is_paused
+            && let Some(first) = stops.first()
+        {
+            // What a pause lets through is left to the agent's own checks, and is never allowed.
+            let lifted = Gap::pause(&first.part);
+            stops.retain(|stop| stops::pause::outlasts(context, stop));
+            return if stops.is_empty() { Answer::Silent(lifted) } else { Answer::Stop(stops) };
+        }
         if !stops.is_empty() {
             return Answer::Stop(stops);
         }

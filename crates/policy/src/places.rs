@@ -131,11 +131,6 @@ impl Places {
         files
     }
 
-    /// Where `hook --observe` logs, unless `--log` names a file.
-    pub fn observed_log(&self) -> PathBuf {
-        self.state_dir.join("observed.jsonl")
-    }
-
     /// Exists while a profile is active for a limited time.
     pub fn profile_timer(&self) -> PathBuf {
         self.claude_dir.join(Self::PROFILE_TIMER)

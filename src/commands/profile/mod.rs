@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 use sayso_policy::{Places, Policy, Sources, Verdict};
 use sayso_profiles::{Entry, Lists, Name, Profiles, Servers};
 
-pub use self::switching::{end_if_unwatched, keep_as_own};
+pub use self::switching::{duration, end_if_unwatched, keep_as_own};
 use super::Outcome;
 use crate::output::{self, Format};
 

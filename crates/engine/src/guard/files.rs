@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_guard::{Agent, Config, ConfigError, SettingsPaths};
+use sayso_policy::edit::{self, WriteError};
 use sayso_policy::{Access, Places, Policy, Scope, SettingsFile, drop_in_folder, read_text};
 
 use crate::host;
@@ -13,13 +14,27 @@ pub fn config_path(places: &Places) -> PathBuf {
     places.config_dir.join("guard.toml")
 }
 
+/// With the exceptions that hold in this project.
 pub fn load_config(places: &Places) -> Result<Config, ConfigError> {
     let path = config_path(places);
+    let is_around = |folder: &Path| places.project.starts_with(folder) || places.workspace() == folder;
     match read_text(&path, CONFIG_LIMIT) {
-        Ok(text) => Config::parse(&path, &text),
+        Ok(text) => Config::parse(&path, &text).map(|mut config| {
+            config.exceptions.retain(|exception| exception.project.as_deref().is_none_or(is_around));
+            config
+        }),
         Err(error) if error.is_missing() => Ok(Config::builtin()),
         Err(error) => Err(ConfigError::Unreadable { path, cause: error.cause }),
     }
+}
+
+/// Applies one of the [`super::config_edit`] functions, and says whether the file changed.
+pub fn update_config<E: From<WriteError> + From<ConfigError>>(
+    places: &Places,
+    change: impl Fn(&Path, &str) -> Result<String, ConfigError>,
+) -> Result<bool, E> {
+    let path = config_path(places);
+    edit::update(&path, |text| Ok(change(&path, text)?))
 }
 
 pub struct ClaudeCode<'a>(pub &'a Policy);

@@ -1,15 +1,17 @@
 //! The guard as Claude Code's hook: a session and a call go in, and a decision comes out.
 
 mod files;
+pub mod pause;
 mod suggestions;
 
+pub use sayso_guard::config::{Exception, HIDDEN_CODE, edit as config_edit};
 pub use sayso_guard::search::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
 use sayso_guard::{Answer, decide};
 pub use sayso_guard::{Cause, Config, ConfigError, Gap, OnDisk, only_reads};
 use sayso_policy::{Mode, Verdict};
 
 pub(crate) use self::files::ClaudeCode;
-pub use self::files::{config_path, load_config};
+pub use self::files::{config_path, load_config, update_config};
 pub use self::suggestions::{Suggestion, convert, is_patterned, suggest};
 use crate::{Call, Decision, Reason, Session, Step, host};
 
@@ -50,6 +52,7 @@ pub fn weigh<'a>(session: &Session<'a>, call: &Call) -> Result<Decision<'a>, Gap
     match decide(&context, &call.action()) {
         Answer::Stop(stops) => Ok(Decision::from_steps(stops.into_iter().map(Step::from).collect())),
         Answer::Allow(proof) => Ok(Decision::from_steps(proof.grants().iter().map(Step::from).collect())),
+        Answer::Silent(gap) if gap.is_pause() => Err(gap),
         Answer::Silent(_) if !mode_allows => {
             Err(Gap::new(&call.tool, format!("the guard allows nothing in {} mode", session.mode)))
         }

@@ -3,6 +3,7 @@
 mod commands;
 mod meaning;
 mod paths;
+pub mod pause;
 mod protection;
 mod regexes;
 mod tools;
@@ -10,6 +11,7 @@ mod tools;
 use sayso_rules::Rule;
 
 pub use self::commands::Readings;
+pub(crate) use self::commands::spellings;
 pub(crate) use self::paths::{describe, is_untracked};
 pub use self::regexes::plain_forms;
 use crate::search::{self, Analysis, DoubtKind};
@@ -44,16 +46,18 @@ struct Stops<'s, 'a> {
 impl<'a> Stops<'_, 'a> {
     /// Adds a stop unless the user has made an exception, or its rule already has one as strict.
     fn add(&mut self, stop: Stop<'a>, run: Option<usize>) {
-        let id = |stop: &Stop| stop.rule.map(|rule| rule.id);
-        if self.found.iter().any(|known| id(known) == id(&stop) && known.denies >= stop.denies) {
-            return;
-        }
-        let runs = std::iter::successors(run, |&index| self.analysis.runs[index].parent);
-        let mut commands = runs.map(|index| self.analysis.runs[index].text()).chain([stop.part.clone()]);
-        if !stop.rule.is_some_and(|rule| commands.any(|command| self.context.config.excepts(rule, &command)))
-        {
+        // A pause lifts some of the causes that have no rule, so one of those can't stand for another.
+        let id = |stop: &Stop| stop.rule.map(|rule| rule.id).ok_or(std::mem::discriminant(&stop.cause));
+        let is_known = self.found.iter().any(|known| id(known) == id(&stop) && known.denies >= stop.denies);
+        if !is_known && !stop.rule.is_some_and(|rule| self.is_excepted(rule, &stop.part, run)) {
             self.found.push(stop);
         }
+    }
+
+    fn is_excepted(&self, rule: &Rule, part: &str, run: Option<usize>) -> bool {
+        self.context.config.exceptions_to(rule).any(|exception| {
+            exception.covers_text(part) || run.is_some_and(|run| exception.covers_run(self.analysis, run))
+        })
     }
 
     fn add_doubts(&mut self) {
@@ -64,14 +68,18 @@ impl<'a> Stops<'_, 'a> {
                 DoubtKind::Unreadable => self.add(Stop::ask(part, Cause::Unreadable(why)), None),
                 DoubtKind::HiddenCode => {
                     let holds = |rule: &Rule| !self.context.config.excepts_hidden_code(rule, part);
-                    let native = self.context.rules.iter().filter(|rule| binds_the_shell(rule));
-                    if native.chain(regexes::binding_the_shell(self.context)).any(holds) {
+                    if shell_rules(self.context).any(holds) {
                         self.add(Stop::ask(part, Cause::HiddenCode(why)), None);
                     }
                 }
             }
         }
     }
+}
+
+/// The rules, regex ones too, that a shell command could break.
+fn shell_rules<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Rule> {
+    context.rules.iter().filter(|rule| binds_the_shell(rule)).chain(regexes::binding_the_shell(context))
 }
 
 /// Whether a shell command could break this rule.

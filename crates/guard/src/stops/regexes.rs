@@ -21,8 +21,8 @@ pub fn plain_forms(context: &Context, action: &Action) -> Vec<String> {
     }
 }
 
-/// Each text with whether it is sure to take effect, the sure ones first.
-fn views(stops: &Stops, action: &Action) -> Vec<(String, bool)> {
+/// Each text with whether it is sure to take effect, and the run that it spells. The sure ones come first.
+fn views(stops: &Stops, action: &Action) -> Vec<(String, bool, Option<usize>)> {
     let mut wholes: Vec<&str> = action.subject().into_iter().collect();
     if matches!(action.deed, Deed::Mcp) {
         wholes.extend(action.texts().into_iter().map(|(_, text)| text));
@@ -30,9 +30,11 @@ fn views(stops: &Stops, action: &Action) -> Vec<(String, bool)> {
     let lines = wholes.iter().flat_map(|whole| whole.lines()).map(str::trim);
     let written = wholes.iter().copied().chain(lines).filter(|line| !line.is_empty()).map(str::to_owned);
     let mut views: Vec<_> =
-        written.chain(plain_forms(stops.context, action)).map(|text| (text, true)).collect();
-    for run in &stops.analysis.runs {
-        views.extend(commands::spellings(run).into_iter().map(|text| (text, run.site <= Site::Script)));
+        written.chain(plain_forms(stops.context, action)).map(|text| (text, true, None)).collect();
+    for (index, run) in stops.analysis.runs.iter().enumerate() {
+        views.extend(
+            commands::spellings(run).into_iter().map(|text| (text, run.site <= Site::Script, Some(index))),
+        );
     }
     views.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     views.dedup();
@@ -45,7 +47,15 @@ pub fn find(stops: &mut Stops, action: &Action) {
         let Some(tool) = action.tools().find(|tool| rule.matches_tool(tool) != Match::No) else { continue };
         let views = all_views.get_or_insert_with(|| views(stops, action));
         let bare = views.is_empty().then(|| (action.tool, true, rule.matches(tool, None)));
-        let tried = views.iter().map(|(text, is_sure)| (&**text, *is_sure, rule.matches(tool, Some(text))));
+        // An exception covers one view at a time: each command in a line that it matches still counts.
+        let is_excepted = |text: &str, run: Option<usize>| match run {
+            Some(_) => stops.is_excepted(rule.as_rule(), text, run),
+            None => {
+                stops.context.config.exceptions_to(rule.as_rule()).any(|exception| exception.matches(text))
+            }
+        };
+        let open = views.iter().filter(|(text, _, run)| !is_excepted(text, *run));
+        let tried = open.map(|(text, is_sure, _)| (&**text, *is_sure, rule.matches(tool, Some(text))));
         let Some((part, is_sure, found)) = tried.chain(bare).find(|(.., found)| *found != Match::No) else {
             continue;
         };
