@@ -259,6 +259,28 @@ fn a_secret_file_is_fenced_off_from_its_folders_rule() {
 }
 
 #[test]
+fn a_push_is_offered_for_review_only_where_a_safeguard_stops_the_harmful_ones() {
+    let scratch = Scratch::new();
+    Transcript::new(&scratch).approve(&["git push -u origin fix", "git push origin main", "git checkout fix"]).save();
+    assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git checkout fix)"]);
+    scratch.write("../.claude/settings.json", r#"{"safeguards": {"all": "off"}}"#).run(&["install"]);
+    assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git checkout fix)"]);
+
+    scratch.write("../.claude/settings.json", "{}").run(&["install"]);
+    learn(&scratch, &["--write"]);
+    assert_eq!(allowed(&scratch), json!(["Bash(git checkout *)"]));
+    learn(&scratch, &["--write", "--include-review"]);
+    for (call, want) in [
+        ("git push origin other", "allow"),
+        ("git push origin main", "ask"),
+        ("git push -f origin other", "ask"),
+        ("git push --receive-pack=id origin other", "ask"),
+    ] {
+        assert_eq!(scratch.run(&["explain", call, "--format", "json"]).json()["decision"], want, "{call}");
+    }
+}
+
+#[test]
 fn secrets_reach_neither_a_rule_nor_the_output() {
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
     let learnt = after(&[&format!("acme --token={token}"), &format!("git commit -m {token}")], &[]);

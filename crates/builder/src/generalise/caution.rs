@@ -18,6 +18,7 @@ pub enum Caution {
     Configures,
     Refused,
     AskRule,
+    Guard,
     Outside,
     TooWide,
     Unreadable,
@@ -85,6 +86,11 @@ impl Caution {
                 "your ask rule",
                 "An ask rule beats every allow rule.",
                 "If you no longer want these prompts, take the rule out with `sayso remove ask`.",
+            ),
+            Self::Guard => (
+                "the guard stops it",
+                "The guard asks about it, whatever wildcard allows it.",
+                "Give one of these calls to `sayso explain`, which says what is at stake.",
             ),
             Self::Outside => (
                 "outside the project",

@@ -40,6 +40,9 @@ impl Generaliser<'_> {
         if invocation.program.is_empty() || depth > MAX_WRAPPERS {
             return keep(Caution::Unreadable);
         }
+        if let Some(named) = self.safeguarded(&invocation).filter(|_| depth == 0) {
+            return Ok(named);
+        }
         let task = self.tasks.call(argv, folder);
         let script = invocation.effects.iter().find_map(|effect| match effect {
             Effect::Code(code) => Some(code),

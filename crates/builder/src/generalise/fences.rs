@@ -78,11 +78,13 @@ impl Generaliser<'_> {
         let own = &own[..own.len() - usize::from(option.is_some())];
         // What was seen may have been harmless only by an option, as `git clean -n` is.
         let named = self.catalog.describe(&prefix);
-        if named.class > Class::Changes || named.prints_secrets {
+        let is_safeguarded = wrapper.is_empty() && self.safeguard_of(&named).is_some();
+        if (named.class > Class::Changes && !is_safeguarded) || named.prints_secrets {
             return None;
         }
         let builds = named.class == Class::Builds;
         let mut leaks = self.catalog.extensions(&prefix);
+        leaks.retain(|leak| !(is_safeguarded && matches!(leak.class(), Class::Deletes | Class::Publishes)));
         let allows =
             |session: &Session, line: &str| self.decide(session, &Call::bash(line)).verdict == Verdict::Allow;
         let line =

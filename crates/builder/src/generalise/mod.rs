@@ -7,6 +7,7 @@ mod fences;
 mod known;
 mod lesson;
 pub(crate) mod names;
+mod safeguarded;
 pub mod tools;
 mod unknown;
 

@@ -9,6 +9,7 @@ use sayso_policy::Verdict;
 use serde::Serialize;
 
 use super::examples::{Examples, Shown};
+use super::replay::cause_of;
 use super::{Entry, Fate, History};
 
 #[derive(Debug, Default, Serialize)]
@@ -50,8 +51,9 @@ pub fn preview(session: &Session, history: &History) -> Preview {
         let (session, call) = (entry.call.place(session), entry.call.to_call());
         let decision = decide_guarded(&session, &call);
         if is_stop(&decision) {
+            let cause = decision.deciding_step().map(cause_of).unwrap_or_default();
             let only_by_guard = !is_stop(&host::decide(&session, &call));
-            Outcome::Stopped { verdict: decision.verdict, cause: cause(&decision), only_by_guard }
+            Outcome::Stopped { verdict: decision.verdict, cause, only_by_guard }
         } else if decision.open == Some(Open::Classifier) {
             Outcome::Classified
         } else {
@@ -94,10 +96,4 @@ pub fn preview(session: &Session, history: &History) -> Preview {
 
 fn is_stop(decision: &Decision) -> bool {
     decision.verdict != Verdict::Allow && decision.open != Some(Open::Classifier)
-}
-
-fn cause(decision: &Decision) -> String {
-    let step = decision.deciding_step();
-    step.map(|step| step.rule.map_or_else(|| step.reason.to_string(), |rule| rule.text.clone()))
-        .unwrap_or_default()
 }

@@ -135,6 +135,9 @@ impl<'a> Replay<'a> {
         if let Some(rule) = step.rule {
             return Some(Lesson::keep(&rule.text, Caution::AskRule));
         }
+        if let Reason::Stopped(_) = step.reason {
+            return Some(Lesson::keep(cause_of(step), Caution::Guard));
+        }
         let (access, path) = step.file.as_ref()?;
         Some(match (&step.reason, access) {
             (Reason::Outside, _) => Lesson::keep(directories::place_of(path, self.session), Caution::Outside),
@@ -146,6 +149,18 @@ impl<'a> Replay<'a> {
             (Reason::Writes, Access::Edit) => edits::edit(path, self.session),
             _ => return None,
         })
+    }
+}
+
+/// Why a step stops its call, in words that are the same for all calls of its kind.
+pub fn cause_of(step: &Step) -> String {
+    match (step.rule, &step.reason) {
+        (Some(rule), _) => rule.text.clone(),
+        (_, Reason::Stopped(guard::Cause::Safeguard(danger))) => {
+            let more = if danger.object.is_empty() { "" } else { " …" };
+            format!("{} safeguard: {}{more}", danger.safeguard, danger.does)
+        }
+        (_, reason) => reason.to_string(),
     }
 }
 
