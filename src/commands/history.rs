@@ -12,7 +12,7 @@ use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History, Learnt, MIN_USES, Origin, Selection, Skipped, Transcripts};
 use sayso_builder::tasks::Tasks;
 use sayso_engine::{CachedDisk, RealDisk, Session, guard};
-use sayso_policy::{Mode, Places, SettingsFile, Sources};
+use sayso_policy::{Mode, Places, Scope, SettingsFile, Sources};
 
 use super::sources::{find_places, load_and_warn};
 use crate::output::{self, count::counted};
@@ -54,7 +54,12 @@ pub struct Replayed<'a> {
 }
 
 impl Args {
-    pub fn replay<T>(&self, then: impl FnOnce(Replayed) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    /// `scope` is where the rules would go.
+    pub fn replay<T>(
+        &self,
+        scope: Scope,
+        then: impl FnOnce(Replayed) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let places = find_places(self.project.as_deref())?;
         let policy = load_and_warn(&Sources::trusted(&places));
         let store = places.claude_dir.join("projects");
@@ -76,7 +81,8 @@ impl Args {
         let (disk, config) = (CachedDisk::new(RealDisk), guard::load_config(&places)?);
         let session = asking_session(Session::new(&policy, &disk).with_guard(&config));
         let tasks = Tasks::new(&session);
-        let generaliser = Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded());
+        let generaliser =
+            Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded()).for_scope(scope);
         let learnt = learn(&session, &generaliser, &history, self.min_uses);
         let mut caveats: Vec<String> = policy.files().iter().filter_map(SettingsFile::warning).collect();
         caveats.extend(history.skipped.unreadable.iter().cloned().chain(skipped_lines(&history.skipped)));

@@ -114,7 +114,8 @@ impl Args {
         let config = guard::load_config(policy.places())?;
         let session = transcripts::asking_session(Session::new(policy, disk).with_guard(&config));
         let tasks = Tasks::new(&session);
-        let generaliser = Generaliser::new(&session, &tasks, policy.is_guarded());
+        let generaliser =
+            Generaliser::new(&session, &tasks, policy.is_guarded()).for_scope(self.history_scope);
         Ok(transcripts::learn(&session, &generaliser, past, KNOWN_USES).proposal(self.history_scope))
     }
 

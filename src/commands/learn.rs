@@ -56,7 +56,7 @@ struct Answer<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    args.history.replay(|replayed| {
+    args.history.replay(args.scope, |replayed| {
         let Replayed { session, history, learnt, .. } = &replayed;
         let tidying = args.tidy.then(|| args.tidying(&replayed));
         let changes = Change::all(learnt, tidying.as_ref());

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use sayso_audit::Audit;
 use sayso_builder::history::preview;
-use sayso_policy::{Mode, edit};
+use sayso_policy::{Mode, Scope, edit};
 
 use super::{Outcome, history};
 use crate::output::report::{Report, write_summary};
@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    args.history.replay(|replayed| {
+    args.history.replay(Scope::Local, |replayed| {
         let (session, project) = (replayed.session, &replayed.session.places.project);
         if let Some(mode) = args.mode {
             ensure!(!session.policy.disables(mode), "your settings disable {mode} mode");

@@ -109,7 +109,9 @@ fn previews_what_a_mode_would_have_stopped() {
 #[test]
 fn the_preview_has_one_row_for_each_kind_of_safeguard_stop() {
     let scratch = Scratch::new();
-    Transcript::new(&scratch).approve(&["git push origin main", "git push origin master", "git push origin fix"]).save();
+    Transcript::new(&scratch)
+        .approve(&["git push origin main", "git push origin master", "git push origin fix"])
+        .save();
     let report = scratch.run(&["report", "--mode", "bypassPermissions", "--format", "json"]).json();
     let stops = report["preview"]["stops"].as_array().unwrap();
     assert_eq!((stops.len(), &stops[0]["calls"]), (1, &json!(6)));

@@ -18,6 +18,7 @@ mod keys;
 mod mend;
 mod respellings;
 mod risks;
+mod safeguarded;
 mod samples;
 
 pub use accepted::accept;
@@ -29,3 +30,4 @@ pub use finding::{Example, Excerpt, Finding, Severity};
 pub use fix::fix;
 pub use mend::Mend;
 pub use risks::shows_code;
+pub use safeguarded::safeguard_of;

@@ -261,12 +261,15 @@ fn a_secret_file_is_fenced_off_from_its_folders_rule() {
 #[test]
 fn a_push_is_offered_for_review_only_where_a_safeguard_stops_the_harmful_ones() {
     let scratch = Scratch::new();
-    Transcript::new(&scratch).approve(&["git push -u origin fix", "git push origin main", "git checkout fix"]).save();
+    Transcript::new(&scratch)
+        .approve(&["git push -u origin fix", "git push origin main", "git checkout fix"])
+        .save();
     assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git checkout fix)"]);
     scratch.write("../.claude/settings.json", r#"{"safeguards": {"all": "off"}}"#).run(&["install"]);
     assert_eq!(texts(&learn(&scratch, &[])["rules"], "text"), ["Bash(git checkout fix)"]);
 
     scratch.write("../.claude/settings.json", "{}").run(&["install"]);
+    assert_eq!(texts(&learn(&scratch, &["--scope", "project"])["rules"], "text"), ["Bash(git checkout fix)"]);
     learn(&scratch, &["--write"]);
     assert_eq!(allowed(&scratch), json!(["Bash(git checkout *)"]));
     learn(&scratch, &["--write", "--include-review"]);

@@ -1,8 +1,9 @@
+use sayso_policy::Scope;
 use sayso_programs::Class;
 
 use super::{BYPASS, Check};
 use crate::growth::installs;
-use crate::{Audit, Finding, Severity};
+use crate::{Audit, Finding, Severity, safeguard_of};
 
 pub static CHECK: Check = Check {
     id: "bash-trailing-wildcard",
@@ -11,7 +12,7 @@ pub static CHECK: Check = Check {
     explanation: "The wildcard admits commands that can't be taken back (`Bash(rm *)`, `Bash(git push *)`, `Bash(gh api *)`), that \
         send data to any host (`Bash(curl *)`) or that install any package. Medium; low if it takes a \
         further option, as `git branch -D` does. Move the rule to `ask`, or add an ask rule for the risky \
-        form.",
+        form. A personal rule for a git subcommand is no finding while a safeguard stops its harmful uses.",
     run,
 };
 
@@ -20,7 +21,15 @@ const LOOKUPS: &[&str] = &["ping", "dig", "host", "nslookup", "traceroute", "who
 
 fn run(audit: &Audit) -> Vec<Finding> {
     let findings = audit.growths().iter().filter_map(|(entry, growth)| {
+        // Teammates may lack the guard, and a rule with more words may lift the safeguard.
+        let is_safeguarded = audit.guarded
+            && entry.rule.source.scope != Scope::Project
+            && growth.named.subcommands.len() == 1
+            && growth.named.options.is_empty()
+            && growth.named.operands.is_empty()
+            && safeguard_of(&growth.named, audit.policy.safeguards()).is_some();
         let harm = match growth.class {
+            _ if is_safeguarded => return None,
             Class::Publishes => "change things beyond this machine",
             Class::Deletes if growth.named.program != "rmdir" => "delete or discard things",
             Class::Fetches if growth.means.is_some() => return None,

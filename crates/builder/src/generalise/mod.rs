@@ -32,6 +32,7 @@ pub struct Generaliser<'a> {
     catalog: &'a Catalog,
     /// Whether the guard will stand beside the rules.
     guarded: bool,
+    trusts_safeguards: bool,
     /// For each wildcard rule so far, the ask rules that make it safe; `None` if none do.
     fences: Mutex<HashMap<String, Option<Vec<String>>>>,
     /// For asking `sayso check` about a wildcard.
@@ -41,7 +42,15 @@ pub struct Generaliser<'a> {
 impl<'a> Generaliser<'a> {
     pub fn new(session: &'a Session<'a>, tasks: &'a Tasks<'a>, guarded: bool) -> Self {
         let audit = Context { with_guard: Some(guarded), ..Context::default() };
-        Self { session, tasks, catalog: &session.guard.catalog, guarded, fences: Mutex::default(), audit }
+        Self {
+            session,
+            tasks,
+            catalog: &session.guard.catalog,
+            guarded,
+            trusts_safeguards: false,
+            fences: Mutex::default(),
+            audit,
+        }
     }
 
     /// What one command teaches, the commands that it wraps included.

@@ -1,6 +1,6 @@
-//! Git commands that are harmless or not by the state of the repository. A rule can't tell, but a safeguard can.
+//! Wildcards for the git commands whose harmful uses a safeguard stops.
 
-use sayso_policy::{Level, Safeguard};
+use sayso_policy::{Safeguard, Scope};
 use sayso_programs::{Class, Invocation};
 
 use super::command::{Named, form, title};
@@ -9,17 +9,16 @@ use super::{Basis, Generaliser};
 
 /// Everyday subcommands, of which only some uses discard work.
 const EVERYDAY: &str = "branch checkout stash switch";
-const DISCARDING: &str = "clean reset restore rm";
 
 impl Generaliser<'_> {
-    /// The safeguard that is in force and stops the harmful uses of this command.
+    /// Only personal rules can count on a safeguard, since teammates may not have the guard.
+    #[must_use]
+    pub fn for_scope(self, scope: Scope) -> Self {
+        Self { trusts_safeguards: self.guarded && scope != Scope::Project, ..self }
+    }
+
     pub(super) fn safeguard_of(&self, invocation: &Invocation) -> Option<Safeguard> {
-        let safeguard = match invocation.subcommands.first().filter(|_| invocation.program == "git")?.as_str() {
-            "push" => Safeguard::Publishing,
-            name if is_in(EVERYDAY, name) || is_in(DISCARDING, name) => Safeguard::LostWork,
-            _ => return None,
-        };
-        (self.guarded && self.session.safeguards.of(safeguard) != Level::Off).then_some(safeguard)
+        sayso_audit::safeguard_of(invocation, self.session.safeguards).filter(|_| self.trusts_safeguards)
     }
 
     /// A wildcard for the subcommand, and nothing narrower: a rule that spells out the act would lift the safeguard.
@@ -29,7 +28,10 @@ impl Generaliser<'_> {
         let basis = match invocation.class {
             Class::Reads | Class::RunsAnything => return None,
             _ if is_in(EVERYDAY, name) => Basis::Known,
-            _ => Basis::Review(format!("only the {safeguard} safeguard stops a harmful {}", title(invocation, &[]))),
+            _ => Basis::Review(format!(
+                "only the {safeguard} safeguard stops a harmful {}",
+                title(invocation, &[])
+            )),
         };
         Some(Named { forms: vec![form(&["git".into(), name.into()], true, Some(0))?], basis })
     }
