@@ -48,6 +48,7 @@ fn never_learns_what_is_dangerous_under_any_wrapper() {
         "mise exec -- ",
         "pnpm exec ",
         "xargs ",
+        "doppler run -- ",
         "nohup ",
         "sudo ",
         "novel ",
@@ -70,8 +71,18 @@ fn never_learns_what_is_dangerous_under_any_wrapper() {
 
 #[test]
 fn what_is_learnt_under_a_wrapper_lets_nothing_else_through() {
-    let wrappers =
-        ["", "timeout 60 ", "rtk ", "rtk test ", "npx ", "uv run ", "mise exec -- ", "pnpm exec ", "novel "];
+    let wrappers = [
+        "",
+        "timeout 60 ",
+        "rtk ",
+        "rtk test ",
+        "npx ",
+        "uv run ",
+        "mise exec -- ",
+        "pnpm exec ",
+        "op run -- ",
+        "novel ",
+    ];
     let harmless = [
         "git commit -m x",
         "git stash",

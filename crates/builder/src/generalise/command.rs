@@ -8,7 +8,7 @@ use sayso_shell::Arg;
 
 use super::lesson::BODY_NOT_FOUND;
 use super::{Basis, Caution, Generaliser, Lesson, names};
-use crate::tasks::{Standing, TaskCall};
+use crate::tasks::{Standing, TaskCall, only_loads_secrets};
 
 const MAX_WRAPPERS: usize = 8;
 /// A longer command is a one-off, however often it was tried.
@@ -49,13 +49,11 @@ impl Generaliser<'_> {
             _ => None,
         });
         let runs_file = script.is_some_and(|code| matches!(code.source, CodeSource::File(_)));
-        if let Some(why) =
-            Caution::of(invocation.class).filter(|&why| !(runs_file && why == Caution::RunsAnything))
-        {
+        let by_class =
+            Caution::of(invocation.class).filter(|&why| !(runs_file && why == Caution::RunsAnything));
+        let caution = by_class.or(invocation.prints_secrets.then_some(Caution::Secret));
+        if let Some(why) = caution.filter(|_| !only_loads_secrets(&invocation)) {
             return keep(why);
-        }
-        if invocation.prints_secrets {
-            return keep(Caution::Secret);
         }
         let mut wrapped = invocation.effects.iter().filter_map(|effect| match effect {
             Effect::Runs(run) => Some(run),

@@ -83,6 +83,10 @@ pub fn is_release(name: &str) -> bool {
         && words(name).iter().any(|word| stems(word).iter().any(|stem| is_in(RELEASING_WORDS, stem)))
 }
 
+pub fn is_production(name: &str) -> bool {
+    words(name).iter().any(|word| is_in("prod prd production live", word))
+}
+
 /// Whether a word holds an id or an absolute path, which are of no use on another day or machine.
 pub fn is_passing(word: &str) -> bool {
     let is_id = |piece: &str| {

@@ -12,6 +12,8 @@ use sayso_tasks::Request;
 use sayso_tasks::files::{Files, file_name};
 use sayso_tasks::task::is_shell_script;
 
+use crate::generalise::names;
+
 /// What builds write and clear away. Only a path with one of these in it may be deleted unasked.
 const OUTPUT_NAMES: &[&str] = &[
     "dist",
@@ -208,6 +210,7 @@ impl Reader<'_> {
         let invocation = tool.as_ref().unwrap_or(&run.invocation);
         match (invocation.class, code(invocation)) {
             (_, Some((Language::Shell, CodeSource::File(_)))) if !is_followed => Act::Unread,
+            _ if only_loads_secrets(invocation) => Act::Does(Class::Reads),
             (Class::Deletes, _) => self.deletion(index, invocation),
             (Class::Publishes, _) => Act::Does(Class::Publishes),
             (_, Some((language, CodeSource::File(file)))) if language != Language::Shell => {
@@ -293,6 +296,20 @@ impl Reader<'_> {
 /// `cargo run` and `go run` build a program of the project and then start it, to do anything.
 pub(crate) fn runs_own_program(invocation: &Invocation) -> bool {
     invocation.subcommands == ["run"] && COMPILERS.contains(&&*invocation.program)
+}
+
+/// `doppler run --` and the like hand secrets to a command, which is what counts. Those of production are no routine.
+pub(crate) fn only_loads_secrets(invocation: &Invocation) -> bool {
+    let mut values = invocation
+        .options
+        .iter()
+        .filter_map(|option| option.value.as_ref())
+        .chain(invocation.operands.first());
+    invocation.class == Class::Fetches
+        && invocation.prints_secrets
+        && invocation.understood
+        && invocation.effects.iter().any(|effect| matches!(effect, Effect::Runs(_)))
+        && values.all(|word| word.literal().is_some_and(|word| !names::is_production(word)))
 }
 
 fn is_output(inside: &Path) -> bool {

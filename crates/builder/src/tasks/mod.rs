@@ -18,7 +18,7 @@ use sayso_tasks::task::{self, Step, shell_line};
 use sayso_tasks::{Memory, Request, TaskFiles, files};
 
 use self::body::Body;
-pub(crate) use self::body::runs_own_program;
+pub(crate) use self::body::{only_loads_secrets, runs_own_program};
 use self::judge::Judge;
 pub use self::standing::Standing;
 

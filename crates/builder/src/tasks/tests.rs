@@ -94,6 +94,21 @@ fn package_scripts_are_judged_by_body_hooks_and_calls() {
 }
 
 #[test]
+fn a_wrapper_that_loads_secrets_is_judged_by_its_command() {
+    let package = r#"{"scripts": {"test": "doppler run -- vitest", "up": "op run -- npm publish",
+        "show": "doppler run -- printenv", "smoke": "doppler run -c prd -- vitest"}}"#;
+    check(
+        &[("package.json", package)],
+        &[
+            ("npm test", "safe"),
+            ("npm run up", "publishes"),
+            ("npm run show", "unread"),
+            ("npm run smoke", "unread"),
+        ],
+    );
+}
+
+#[test]
 fn workspaces_are_followed_into_their_packages() {
     let files = [
         (
