@@ -26,11 +26,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         output::print_json(&diagnosis)?;
     } else {
         let mut out = output::stdout();
-        for (heading, notes) in [
+        let agents = diagnosis.agents.iter().map(|report| (report.title, &report.notes));
+        let sections = [
             ("Settings files", &diagnosis.files),
             ("Guard", &diagnosis.guard),
             ("Claude Code", &diagnosis.host),
-        ] {
+        ];
+        for (heading, notes) in sections.into_iter().chain(agents) {
             writeln!(out, "{BOLD}{heading}{BOLD:#}")?;
             for note in notes {
                 let (style, word) = match note.status {
@@ -44,5 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         out.flush()?;
     }
-    Ok(if diagnosis.guard_installed && !diagnosis.guard_in_force { Outcome::Findings } else { Outcome::Fine })
+    let is_broken = (diagnosis.guard_installed && !diagnosis.guard_in_force)
+        || diagnosis.agents.iter().any(|report| report.guard_installed && !report.guard_in_force);
+    Ok(if is_broken { Outcome::Findings } else { Outcome::Fine })
 }

@@ -1,5 +1,6 @@
 //! The command line: one variant and one file per command.
 
+mod approve;
 mod check;
 mod completions;
 mod diff;
@@ -60,7 +61,7 @@ pub enum Command {
     Doctor(doctor::Args),
     /// The guard: answer one hook event from standard input
     Hook(crate::hook::Args),
-    /// Make Claude Code run the guard before every tool call
+    /// Make Claude Code, or another agent, run the guard before every tool call
     Install(install::Args),
     /// Take the guard out of the settings
     Uninstall(install::Target),
@@ -70,6 +71,8 @@ pub enum Command {
     Pause(pause::Args),
     /// End the pause in this project
     Resume(pause::Target),
+    /// Let one stopped call through, for an agent that can't ask you
+    Approve(approve::Args),
     /// Propose the few narrow rules that would have ended the most prompts
     Learn(learn::Args),
     /// Show how often you are asked and why, in the terminal or as a page
@@ -116,6 +119,7 @@ impl Command {
             Self::Log(args) => log::run(args),
             Self::Pause(args) => pause::pause(args),
             Self::Resume(args) => pause::resume(args),
+            Self::Approve(args) => approve::run(args),
             Self::Learn(args) => learn::run(args),
             Self::Report(args) => report::run(args),
             Self::Mcp(args) => mcp::run(args),

@@ -15,8 +15,9 @@ const MOST_SHOWN: usize = 10;
 
 /// `None` for any other call. Exit status 2 shows Claude the problems; 1 tells the user that nothing was checked.
 pub fn answer(event: &Event) -> Option<Outcome> {
-    matches!(event.tool_name.as_deref()?, "Edit" | "Write" | "MultiEdit").then_some(())?;
-    let path = Path::new(event.tool_input.get("file_path")?.as_str()?);
+    let call = &event.parts.first()?.call;
+    matches!(call.tool.as_str(), "Edit" | "Write" | "MultiEdit").then_some(())?;
+    let path = Path::new(call.field("file_path")?);
     path.extension().filter(|&extension| extension == "json")?;
     validate(event, path).unwrap_or_else(|error| {
         output::error(format_args!("sayso can't check the edit: {error:#}"));

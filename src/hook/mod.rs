@@ -1,6 +1,9 @@
 //! The hook's entry. The host lets a call through when a hook crashes or hangs, so here both end in `ask`.
+//! For another agent they end in a message and exit status 2, which each of them takes for a denial.
 
 mod after_edit;
+mod approval;
+mod bare;
 mod before_call;
 mod host_flags;
 mod lapse;
@@ -15,7 +18,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use sayso_engine::Event;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sayso_agents::{Agent, CLAUDE, Event, EventError, Moment};
 use sayso_policy::{Places, Verdict};
 use serde_json::{Value, json};
 use signal_hook::consts::SIGABRT;
@@ -28,11 +32,16 @@ const DEADLINE: Duration = Duration::from_secs(4);
 
 /// Whether the answer has been given. Whoever holds this may give it.
 static ANSWERED: Mutex<bool> = Mutex::new(false);
+/// There is no `ask` to fall back on: the event is another agent's, or unknown.
+static BLOCKS: AtomicBool = AtomicBool::new(false);
 /// The event is one that decides no call, so a failure is an error to show, not a reason to ask.
 static DECIDES_NOTHING: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args, Default)]
 pub struct Args {
+    /// Whose events to expect [default: tell by the event]
+    #[arg(long, value_name = "NAME", value_parser = agent_parser())]
+    agent: Option<&'static Agent>,
     /// Answer nothing, and only log what the answer would have been
     #[arg(long)]
     observe: bool,
@@ -44,23 +53,35 @@ pub struct Args {
     plugin: bool,
 }
 
+fn agent_parser() -> impl TypedValueParser<Value = &'static Agent> {
+    PossibleValuesParser::new(Agent::all().map(|agent| agent.name))
+        .map(|name| Agent::named(&name).unwrap_or(&CLAUDE))
+}
+
 impl Args {
-    /// The command lines that Claude Code usually starts, read without the parser.
+    /// The command lines that agents usually start, read without the parser.
     pub fn usual() -> Option<Self> {
-        let is = |words: &[&str]| std::env::args_os().skip(1).eq(words.iter().copied());
-        let plugin = !is(&["hook"]);
-        (!plugin || is(&["hook", "--plugin"])).then(|| Self { plugin, ..Self::default() })
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        match words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?[..] {
+            ["hook"] => Some(Self::default()),
+            ["hook", "--plugin"] => Some(Self { plugin: true, ..Self::default() }),
+            ["hook", "--agent", name] => Some(Self { agent: Some(Agent::named(name)?), ..Self::default() }),
+            [] => bare::args(),
+            _ => None,
+        }
     }
 }
 
 fn places(event: &Event) -> anyhow::Result<Places> {
-    let project =
+    let stated =
         std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Ok(Places::discover(project.as_deref().or(event.cwd.as_deref()))?)
+    let places = Places::discover(event.project.as_deref().or(stated.as_deref()).or(event.cwd.as_deref()))?;
+    Ok(event.agent.places(places))
 }
 
 pub fn run(args: Args) -> Outcome {
     let observes = args.observe;
+    BLOCKS.store(args.agent.is_some_and(|agent| !agent.is_claude()), Ordering::Relaxed);
     std::panic::set_hook(Box::new(move |panic| give_up(observes, &format!("it has a fault: {panic}"))));
     let watchdog = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
         std::thread::sleep(DEADLINE);
@@ -77,29 +98,38 @@ fn answer(args: &Args) -> anyhow::Result<Outcome> {
     let mut bytes = Vec::with_capacity(8 << 10);
     std::io::stdin().lock().take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "the event is over {} MiB", MAX_EVENT_BYTES >> 20);
-    let event = Event::parse(&bytes)?;
-    let name = event.hook_event_name.as_deref();
-    DECIDES_NOTHING.store(name.is_some_and(|name| name != "PreToolUse"), Ordering::Relaxed);
-    match name {
-        Some("PreToolUse") | None => before_call::answer(args, event),
-        Some(_) if args.plugin && plugin::has_twin(&event) => Ok(Outcome::Fine),
-        Some("PostToolUse") => Ok(after_call(args, event)),
-        Some("SessionStart") if !args.observe => start_up::answer(&event),
-        Some(_) => Ok(Outcome::Fine),
+    let event = Event::parse(&bytes, args.agent).inspect_err(|error| {
+        BLOCKS.fetch_or(matches!(error, EventError::Unknown(_)), Ordering::Relaxed);
+    });
+    // Only Claude Code is sure to show an `ask`.
+    let is_foreign = || Event::sender(&bytes).is_some_and(|agent| !agent.is_claude());
+    BLOCKS.fetch_or(
+        event.as_ref().map_or_else(|_| is_foreign(), |it| !it.agent.is_claude()),
+        Ordering::Relaxed,
+    );
+    let event = event?;
+    DECIDES_NOTHING.store(!event.moment.decides(), Ordering::Relaxed);
+    match event.moment {
+        Moment::BeforeCall | Moment::BeforePrompt => before_call::answer(args, &event),
+        Moment::Idle => Ok(Outcome::Fine),
+        _ if args.plugin && plugin::has_twin(&event) => Ok(Outcome::Fine),
+        Moment::AfterCall => Ok(after_call(args, &event)),
+        Moment::Start if args.observe => Ok(Outcome::Fine),
+        Moment::Start => start_up::answer(&event),
     }
 }
 
 /// The call has run, so a failure here is only reported.
-fn after_call(args: &Args, mut event: Event) -> Outcome {
+fn after_call(args: &Args, event: &Event) -> Outcome {
     if !args.observe
-        && let Some(outcome) = after_edit::answer(&event)
+        && let Some(outcome) = after_edit::answer(event)
     {
         return outcome;
     }
-    let mut keep_up = || {
-        let call = event.take_call()?;
-        let (policy, config) = before_call::load(&places(&event)?);
-        regex_upkeep::after_call(&before_call::session(&event, &policy, &config?), &call)
+    let keep_up = || {
+        let call = &event.parts.first().ok_or(EventError::NoTool)?.call;
+        let (policy, config) = before_call::load(event, &places(event)?);
+        regex_upkeep::after_call(&before_call::session(event, &policy, &config?), call)
     };
     match if args.observe { Ok(Vec::new()) } else { keep_up() } {
         Ok(notes) if notes.is_empty() => Outcome::Fine,
@@ -109,14 +139,6 @@ fn after_call(args: &Args, mut event: Event) -> Outcome {
             Outcome::Findings
         }
     }
-}
-
-fn decision(verdict: Verdict, reason: &str) -> Value {
-    json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": verdict.as_str(),
-        "permissionDecisionReason": reason,
-    }})
 }
 
 /// Prints the one answer. If that fails, the exit status blocks the call instead.
@@ -139,6 +161,14 @@ fn give_up(observes: bool, cause: &str) -> ! {
         std::process::exit(1);
     }
     let reason = format!("sayso can't judge this call: {}", message::shown(cause));
-    let outcome = if observes { Outcome::Fine } else { reply(&decision(Verdict::Ask, &reason)) };
+    let outcome = if observes {
+        Outcome::Fine
+    } else if BLOCKS.load(Ordering::Relaxed) {
+        let answered = ANSWERED.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        crate::output::remark(&reason);
+        if *answered { Outcome::Fine } else { Outcome::BadInput }
+    } else {
+        reply(&sayso_agents::claude_decision((Verdict::Ask, &reason)))
+    };
     std::process::exit(if matches!(outcome, Outcome::Fine) { 0 } else { 2 })
 }

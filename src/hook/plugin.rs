@@ -11,7 +11,7 @@ use super::{Event, host_flags};
 pub fn has_twin(event: &Event) -> bool {
     let Ok(places) = super::places(event) else { return false };
     let policy = Policy::load(&host_flags::sources(&places).0);
-    let name = event.hook_event_name.as_deref().unwrap_or("PreToolUse");
+    let name = event.name.as_deref().unwrap_or("PreToolUse");
     policy.guard_installations().iter().any(|guard| {
         let hooks = || guard.file.keys.hooks.iter();
         guard.disabled.is_none() && hooks().any(|hook| hook.event == name && always_answers(hook))

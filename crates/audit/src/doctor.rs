@@ -1,5 +1,7 @@
 //! Whether the settings and the guard are in force on this machine.
 
+mod agents;
+
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -22,6 +24,7 @@ pub struct Diagnosis {
     pub files: Vec<Note>,
     pub guard: Vec<Note>,
     pub host: Vec<Note>,
+    pub agents: Vec<agents::AgentReport>,
     pub guard_installed: bool,
     /// The host will start a guard, and it answers.
     pub guard_in_force: bool,
@@ -98,6 +101,7 @@ pub fn diagnose(policy: &Policy) -> Diagnosis {
         files,
         guard,
         host,
+        agents: agents::diagnose(policy.places()),
         guard_installed,
         guard_in_force,
         host_version,

@@ -5,10 +5,8 @@
 
 #![forbid(unsafe_code)]
 
-mod call;
 mod decision;
 mod disk;
-mod event;
 pub mod guard;
 pub mod host;
 pub mod request;
@@ -16,11 +14,10 @@ mod session;
 pub mod test_file;
 mod transcript;
 
-pub use call::Call;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
 pub use disk::{CachedDisk, RealDisk};
-pub use event::{Event, EventError};
 pub use guard::decide_guarded;
+pub use sayso_agents::Call;
 pub use sayso_guard::{Disk, FileKind, MemoryDisk, paths};
 pub use session::Session;
 pub use transcript::Transcript;

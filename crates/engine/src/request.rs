@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use sayso_policy::{Mode, parse_json, tools};
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use sayso_agents::{CLAUDE, Event, EventError};
+use sayso_policy::{Mode, tools};
 
 use crate::{Call, Session};
 
@@ -16,16 +15,6 @@ pub struct Request {
     pub mode: Option<Mode>,
 }
 
-#[derive(Deserialize)]
-struct Event {
-    #[serde(alias = "tool")]
-    tool_name: String,
-    #[serde(alias = "input", default)]
-    tool_input: Map<String, Value>,
-    cwd: Option<PathBuf>,
-    permission_mode: Option<Mode>,
-}
-
 impl Request {
     /// The error says what is wrong with the text.
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -34,11 +23,20 @@ impl Request {
             return Err("there is no call".to_owned());
         }
         if is_event(text) {
-            let event: Event = parse_json(text).map_err(|error| {
-                format!("not a hook event: {}", error.to_string().replace(" at line 1 column", " at column"))
+            let refused = |cause: String| format!("not a hook event: {cause}");
+            let mut event = Event::parse(text.as_bytes(), Some(&CLAUDE)).map_err(|error| match error {
+                EventError::NotJson(error) => {
+                    refused(error.to_string().replace(" at line 1 column", " at column"))
+                }
+                other => refused(other.to_string()),
             })?;
-            let call = Call { tool: event.tool_name, input: event.tool_input };
-            return Ok(Self { call, cwd: event.cwd, mode: event.permission_mode });
+            let call = event.parts.pop().ok_or_else(|| refused(EventError::NoTool.to_string()))?.call;
+            let mode = event.mode_name.map(|name| name.parse::<Mode>()).transpose();
+            return Ok(Self {
+                call,
+                cwd: event.cwd,
+                mode: mode.map_err(|error| refused(error.to_string()))?,
+            });
         }
         if let Some((name, rest)) = text.split_once('(').filter(|(_, rest)| !rest.starts_with(')'))
             && let Some(tool) = tools::KNOWN.iter().find(|tool| tool.eq_ignore_ascii_case(name))

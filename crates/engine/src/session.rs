@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_agents::{Agent, CLAUDE};
 use sayso_guard::{Context, Conversation, Readings, Stance};
 use sayso_policy::{Levels, Mode, Places, Policy};
 
@@ -17,6 +18,8 @@ pub struct Session<'a> {
     pub places: &'a Places,
     pub disk: &'a dyn Disk,
     pub mode: Mode,
+    /// Who makes the calls. The host model is always Claude Code's.
+    pub agent: &'static Agent,
     /// The user's additions to the guard. The host model takes no notice of them.
     pub guard: &'a guard::Config,
     /// As the settings have them.
@@ -49,6 +52,7 @@ impl<'a> Session<'a> {
             places,
             disk,
             mode: Mode::Default,
+            agent: &CLAUDE,
             guard: &BUILTIN_GUARD,
             safeguards: policy.safeguards(),
             conversation: None,
@@ -89,6 +93,7 @@ impl<'a> Session<'a> {
                 edits_freely: self.mode == Mode::AcceptEdits,
                 reads_outside: !self.policy.blocks_reads_outside(),
                 is_unattended: matches!(self.mode, Mode::DontAsk | Mode::BypassPermissions),
+                types_unseen: self.agent.types_unseen,
             },
             safeguards: self.safeguards,
             conversation: self.conversation,

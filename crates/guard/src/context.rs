@@ -38,6 +38,8 @@ pub struct Stance {
     pub reads_outside: bool,
     /// Nobody may be there to answer a question.
     pub is_unattended: bool,
+    /// The agent can type into a program that it has started, and the guard would not see the text.
+    pub types_unseen: bool,
 }
 
 /// What the guard must know of the program whose actions it judges. Paths are absolute and normalized.
@@ -97,7 +99,13 @@ impl<'a> Context<'a> {
             cwd: project.into(),
             folders: Arc::new([project.into()]),
             agent: Arc::new(Anyone),
-            stance: Stance { allows: true, edits_freely: false, reads_outside: true, is_unattended: false },
+            stance: Stance {
+                allows: true,
+                edits_freely: false,
+                reads_outside: true,
+                is_unattended: false,
+                types_unseen: false,
+            },
             safeguards: Levels::default(),
             conversation: None,
             readings: Arc::default(),

@@ -48,6 +48,16 @@ impl<'a> Document<'a> {
         Self { root: root.map(|root| moved_to(&text[offset..], root)), error, offset }
     }
 
+    /// As other programs read their settings: with comments, and commas at the end.
+    pub fn parse_commented(text: &'a str) -> Self {
+        let body = text.strip_prefix(BOM).unwrap_or(text);
+        let options = ParseOptions { allow_comments: true, allow_trailing_commas: true, ..STRICT };
+        match parse_to_ast(body, &CollectOptions::default(), &options) {
+            Ok(parsed) => Self { root: parsed.value, error: None, offset: text.len() - body.len() },
+            Err(_) => Self::parse(text),
+        }
+    }
+
     fn parse_exactly(text: &'a str) -> Self {
         let body = text.strip_prefix(BOM).unwrap_or(text);
         let offset = text.len() - body.len();

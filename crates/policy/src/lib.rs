@@ -32,6 +32,7 @@ pub use sayso_rules::{
     defect, did_you_mean, host_of, name_matches, normalize, paths, stars_match, tools,
 };
 pub use sayso_rules::{Level, Levels, Safeguard};
+pub use settings::is_other_hook_event;
 pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, SettingsFile};
 pub use sources::{Sources, drop_in_folder};
 pub use surrogates::parse_json;

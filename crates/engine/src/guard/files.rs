@@ -53,6 +53,7 @@ impl Agent for ClaudeCode<'_> {
         );
         paths.extend([drop_in_folder(&places.managed_file), places.claude_dir.join("plugins")]);
         paths.push(places.config_dir.with_file_name("host-terminal-mcp"));
+        paths.extend(sayso_agents::guarded_paths(places));
         SettingsPaths {
             paths,
             endings: vec![
@@ -67,7 +68,7 @@ impl Agent for ClaudeCode<'_> {
     }
 
     fn programs(&self) -> &[&str] {
-        &["claude"]
+        &sayso_agents::PROGRAMS
     }
 
     fn unreadable_settings(&self) -> Vec<String> {

@@ -4,9 +4,10 @@ mod files;
 pub mod pause;
 mod suggestions;
 
+use sayso_agents::Part;
 pub use sayso_guard::config::{Exception, HIDDEN_CODE, edit as config_edit};
 pub use sayso_guard::search::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
-use sayso_guard::{Answer, decide};
+use sayso_guard::{Action, Answer, decide};
 pub use sayso_guard::{Cause, Config, ConfigError, Gap, OnDisk, only_reads};
 use sayso_policy::{Mode, Verdict};
 
@@ -45,14 +46,40 @@ pub fn answer_in(mode: Mode, verdict: Verdict) -> Verdict {
 
 /// As [`judge`], with the cause of a silence.
 pub fn weigh<'a>(session: &Session<'a>, call: &Call) -> Result<Decision<'a>, Gap> {
+    weigh_action(session, call, &call.action(), true)
+}
+
+/// The strictest answer among the parts of one call, with the part that earns it. A call of several
+/// parts is never allowed, nor is any unless `may_allow`.
+pub fn weigh_parts<'a, 'p>(
+    session: &Session<'a>,
+    parts: &'p [Part],
+    may_allow: bool,
+) -> Option<(&'p Call, Result<Decision<'a>, Gap>)> {
+    let may_allow = may_allow && parts.len() == 1;
+    let weighed = parts.iter().map(|it| (&it.call, weigh_action(session, &it.call, &it.action(), may_allow)));
+    weighed
+        .min_by_key(|(_, weighed)| std::cmp::Reverse(weighed.as_ref().ok().map(|decision| decision.verdict)))
+}
+
+fn weigh_action<'a>(
+    session: &Session<'a>,
+    call: &Call,
+    action: &Action,
+    may_allow: bool,
+) -> Result<Decision<'a>, Gap> {
     let mut context = session.context();
     let leaves_sandbox = call.input.get("dangerouslyDisableSandbox").is_some_and(|asked| asked != false);
     let mode_allows = context.stance.allows;
-    context.stance.allows &= !leaves_sandbox;
-    match decide(&context, &call.action()) {
+    context.stance.allows &= may_allow && !leaves_sandbox;
+    match decide(&context, action) {
         Answer::Stop(stops) => Ok(Decision::from_steps(stops.into_iter().map(Step::from).collect())),
         Answer::Allow(proof) => Ok(Decision::from_steps(proof.grants().iter().map(Step::from).collect())),
         Answer::Silent(gap) if gap.is_pause() => Err(gap),
+        Answer::Silent(_) if !may_allow => Err(Gap::new(
+            &call.tool,
+            format!("nothing stops it, and the rest is left to {}", session.agent.title),
+        )),
         Answer::Silent(_) if !mode_allows => {
             Err(Gap::new(&call.tool, format!("the guard allows nothing in {} mode", session.mode)))
         }

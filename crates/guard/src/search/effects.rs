@@ -228,6 +228,7 @@ impl Interpreter<'_> {
         let content = match &code.source {
             CodeSource::Inline(text) => Value::from(text.clone()).tainted(taint).into(),
             CodeSource::File(file) => self.content_of(file),
+            CodeSource::Stdin if self.around.types_unseen && self.input.is_silent() => Value::text().into(),
             CodeSource::Stdin => self.input.clone(),
         };
         if code.language != Language::Shell {

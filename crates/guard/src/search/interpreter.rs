@@ -29,6 +29,7 @@ pub struct Surroundings<'s> {
     pub catalog: &'s Catalog,
     pub home: &'s Path,
     pub cwd: &'s Path,
+    pub types_unseen: bool,
 }
 
 /// Under what a command runs. It is inherited by all that the command starts.

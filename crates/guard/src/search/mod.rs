@@ -40,7 +40,8 @@ use crate::Context;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
     let (disk, catalog) = (context.disk, &context.config.catalog);
-    interpret(Surroundings { disk, catalog, home: context.home, cwd: &context.cwd }, code)
+    let types_unseen = context.stance.types_unseen;
+    interpret(Surroundings { disk, catalog, home: context.home, cwd: &context.cwd, types_unseen }, code)
 }
 
 #[derive(Debug, Default)]

@@ -15,60 +15,94 @@ pub struct EditError {
     pub cause: String,
 }
 
-/// Sets a key, making the objects on the way to it. An equal value stays as it is spelled.
+/// The functions of this module take strict JSON. These methods do the same for either kind.
+#[derive(Clone, Copy, Debug)]
+pub enum Dialect {
+    Strict,
+    Commented,
+}
+
 pub fn set_key(text: &str, keys: &[&str], value: &Value) -> Result<String, EditError> {
-    at(text, keys, |place| {
-        Ok(match place.missing {
-            [] if Value::from(place.node.clone()) == *value => text.to_owned(),
-            [] => place.layout.replace(place.document.span(place.node), value),
-            _ => place.create(value.clone()),
-        })
-    })
+    Dialect::Strict.set_key(text, keys, value)
 }
 
 pub fn remove_key(text: &str, keys: &[&str]) -> Result<String, EditError> {
-    let Some((&key, parents)) = keys.split_last() else { return Ok(text.to_owned()) };
-    at(text, parents, |place| {
-        let keep: Vec<bool> = json::entries(place.node).map(|(name, _)| name != key).collect();
-        Ok(place.retain(&keep).unwrap_or_else(|| text.to_owned()))
-    })
+    Dialect::Strict.remove_key(text, keys)
 }
 
-/// Adds entries at the end of a list, making it if need be.
 pub fn append(text: &str, keys: &[&str], entries: &[Value]) -> Result<String, EditError> {
-    at(text, keys, |place| {
-        if entries.is_empty() {
-            return Ok(text.to_owned());
-        }
-        if !place.missing.is_empty() {
-            return Ok(place.create(entries.into()));
-        }
-        place.expect_list(keys)?;
-        let new: Vec<_> = entries.iter().map(|entry| (None, entry)).collect();
-        Ok(place.layout.append(&container(place.document, place.node), &new))
-    })
+    Dialect::Strict.append(text, keys, entries)
 }
 
-/// Takes the entries that `unwanted` picks out of a list. The list itself stays.
 pub fn remove_entries(
     text: &str,
     keys: &[&str],
-    mut unwanted: impl FnMut(&Value) -> bool,
+    unwanted: impl FnMut(&Value) -> bool,
 ) -> Result<String, EditError> {
-    at(text, keys, |place| {
-        place.expect_list(keys)?;
-        let keep: Vec<bool> =
-            json::elements(place.node).iter().map(|entry| !unwanted(&entry.clone().into())).collect();
-        Ok(place.retain(&keep).unwrap_or_else(|| text.to_owned()))
-    })
+    Dialect::Strict.remove_entries(text, keys, unwanted)
 }
 
-/// The entries of a list; none if it is not there.
 pub fn entries(text: &str, keys: &[&str]) -> Result<Vec<Value>, EditError> {
-    at(text, keys, |place| {
-        place.expect_list(keys)?;
-        Ok(json::elements(place.node).iter().cloned().map(Value::from).collect())
-    })
+    Dialect::Strict.entries(text, keys)
+}
+
+impl Dialect {
+    /// Sets a key, making the objects on the way to it. An equal value stays as it is spelled.
+    pub fn set_key(self, text: &str, keys: &[&str], value: &Value) -> Result<String, EditError> {
+        at(self, text, keys, |place| {
+            Ok(match place.missing {
+                [] if Value::from(place.node.clone()) == *value => text.to_owned(),
+                [] => place.layout.replace(place.document.span(place.node), value),
+                _ => place.create(value.clone()),
+            })
+        })
+    }
+
+    pub fn remove_key(self, text: &str, keys: &[&str]) -> Result<String, EditError> {
+        let Some((&key, parents)) = keys.split_last() else { return Ok(text.to_owned()) };
+        at(self, text, parents, |place| {
+            let keep: Vec<bool> = json::entries(place.node).map(|(name, _)| name != key).collect();
+            Ok(place.retain(&keep).unwrap_or_else(|| text.to_owned()))
+        })
+    }
+
+    /// Adds entries at the end of a list, making it if need be.
+    pub fn append(self, text: &str, keys: &[&str], entries: &[Value]) -> Result<String, EditError> {
+        at(self, text, keys, |place| {
+            if entries.is_empty() {
+                return Ok(text.to_owned());
+            }
+            if !place.missing.is_empty() {
+                return Ok(place.create(entries.into()));
+            }
+            place.expect_list(keys)?;
+            let new: Vec<_> = entries.iter().map(|entry| (None, entry)).collect();
+            Ok(place.layout.append(&container(place.document, place.node), &new))
+        })
+    }
+
+    /// Takes the entries that `unwanted` picks out of a list. The list itself stays.
+    pub fn remove_entries(
+        self,
+        text: &str,
+        keys: &[&str],
+        mut unwanted: impl FnMut(&Value) -> bool,
+    ) -> Result<String, EditError> {
+        at(self, text, keys, |place| {
+            place.expect_list(keys)?;
+            let keep: Vec<bool> =
+                json::elements(place.node).iter().map(|entry| !unwanted(&entry.clone().into())).collect();
+            Ok(place.retain(&keep).unwrap_or_else(|| text.to_owned()))
+        })
+    }
+
+    /// The entries of a list; none if it is not there.
+    pub fn entries(self, text: &str, keys: &[&str]) -> Result<Vec<Value>, EditError> {
+        at(self, text, keys, |place| {
+            place.expect_list(keys)?;
+            Ok(json::elements(place.node).iter().cloned().map(Value::from).collect())
+        })
+    }
 }
 
 /// As far as a path of keys leads: the value there, and the keys that it lacks.
@@ -81,18 +115,26 @@ struct Place<'a> {
 }
 
 fn at<T>(
+    dialect: Dialect,
     text: &str,
     keys: &[&str],
     edit: impl FnOnce(Place) -> Result<T, EditError>,
 ) -> Result<T, EditError> {
-    let document = Document::parse(text);
+    let document = match dialect {
+        Dialect::Strict => Document::parse(text),
+        Dialect::Commented => Document::parse_commented(text),
+    };
     let refuse = |offset, cause| Err(EditError { line: line_at(text, offset), cause });
     if let Some(error) = &document.error {
         return refuse(error.span.start, error.cause.clone());
     }
     let Some(root) = &document.root else {
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let bom = if text.starts_with(BOM) { BOM.to_string() } else { String::new() };
-        return at(&format!("{bom}{{}}{}", if text.contains("\r\n") { "\r\n" } else { "\n" }), keys, edit);
+        // Nothing but comments can be left.
+        let rest = &text[bom.len()..];
+        let comments = if rest.trim().is_empty() { "" } else { rest };
+        return at(dialect, &format!("{bom}{{}}{newline}{comments}"), keys, edit);
     };
     let (mut node, mut missing) = (root, keys);
     while let [key, rest @ ..] = missing {

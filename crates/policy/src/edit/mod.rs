@@ -11,6 +11,6 @@ mod rules;
 mod spans;
 
 pub use self::file::{WriteError, update, update_all};
-pub use self::json::{EditError, append, entries, remove_entries, remove_key, set_key};
+pub use self::json::{Dialect, EditError, append, entries, remove_entries, remove_key, set_key};
 pub use self::rules::{add_rules, remove_rules, rules_snippet};
 pub use self::spans::{remove_members, replace_spans, spell_entries, without_flaw};

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 pub use self::status::{Disabled, Installation};
 pub use self::weakness::{Cover, Weakness};
-use crate::edit::{self, EditError, WriteError};
+use crate::edit::{self, Dialect, EditError, WriteError};
 use crate::json::Document;
 use crate::{Hook, Places, Scope, SettingsFile, drop_in_folder};
 
@@ -71,7 +71,11 @@ impl Setup {
             let present =
                 old.keys.hooks.iter().filter(|hook| hook.event == event && hook.guard_arguments().is_some());
             if !present.map(|hook| Hook { line: 0, ..hook.clone() }).eq(wanted) {
-                text = edit::append(&remove_from_event(text, event)?, &["hooks", event], &[group])?;
+                text = edit::append(
+                    &remove_from_event(Dialect::Strict, &text, event)?,
+                    &["hooks", event],
+                    &[group],
+                )?;
             }
         }
         Ok(text)
@@ -90,7 +94,17 @@ impl Setup {
             json!({ "type": "command", "command": format!("command -v sayso >/dev/null || exit 0; exec sayso {}", args.join(" ")) })
         } else {
             args.extend(self.log.iter().flat_map(|log| ["--log".to_owned(), log.display().to_string()]));
-            json!({ "type": "command", "command": self.program.to_string_lossy(), "args": args })
+            let program = self.program.to_string_lossy();
+            // Copilot CLI runs a local hook too. It drops `args`, and hands `command` to a shell.
+            if self.scope == Scope::Local
+                && cfg!(unix)
+                && shlex::try_quote(&program).is_ok_and(|it| it != program)
+            {
+                let words = [&*program].into_iter().chain(args.iter().map(String::as_str));
+                json!({ "type": "command", "command": format!("exec {}", shlex::try_join(words).unwrap_or_default()) })
+            } else {
+                json!({ "type": "command", "command": program, "args": args })
+            }
         };
         if event == "SessionStart" {
             json!({ "hooks": [handler] })
@@ -130,27 +144,37 @@ pub fn uninstall(path: &Path) -> Result<bool, InstallError> {
 
 /// A settings text without the hook, and without the lists and objects that held nothing else.
 pub fn remove(original: &str) -> Result<String, EditError> {
-    let mut text = original.to_owned();
-    for event in EVENTS {
-        let without = remove_from_event(text.clone(), event)?;
-        let emptied = without != text && edit::entries(&without, &["hooks", event])?.is_empty();
-        text = if emptied { edit::remove_key(&without, &["hooks", event])? } else { without };
-    }
-    let emptied =
-        text != original && SettingsFile::parse(Scope::User, "", &*text).value()["hooks"] == json!({});
-    if emptied { edit::remove_key(&text, &["hooks"]) } else { Ok(text) }
+    remove_from(Dialect::Strict, original, &EVENTS)
 }
 
-fn remove_from_event(text: String, event: &str) -> Result<String, EditError> {
-    let is_guard = |handler: &Value| {
-        read_hook(event, &Value::Null, handler).is_some_and(|hook| hook.guard_arguments().is_some())
-    };
+/// As [`remove`], for any agent that lists its hooks under `hooks` by event.
+pub fn remove_from(dialect: Dialect, original: &str, events: &[&str]) -> Result<String, EditError> {
+    let mut text = original.to_owned();
+    for event in events {
+        let without = remove_from_event(dialect, &text, event)?;
+        let emptied = without != text && dialect.entries(&without, &["hooks", event])?.is_empty();
+        text = if emptied { dialect.remove_key(&without, &["hooks", event])? } else { without };
+    }
+    let emptied = text != original
+        && Document::parse_commented(&text).root.is_some_and(|root| Value::from(root)["hooks"] == json!({}));
+    if emptied { dialect.remove_key(&text, &["hooks"]) } else { Ok(text) }
+}
+
+/// If a handler runs `sayso hook`: the program, then what follows `hook`.
+pub fn guard_in(handler: &Value) -> Option<(String, Vec<String>)> {
+    read_hook("", &Value::Null, handler)?.guard_arguments()
+}
+
+/// An entry is a group of handlers or, for some agents, a handler itself.
+fn remove_from_event(dialect: Dialect, text: &str, event: &str) -> Result<String, EditError> {
+    let is_guard = |handler: &Value| guard_in(handler).is_some();
     let handlers = |group: &Value| group["hooks"].as_array().cloned().unwrap_or_default();
     let only_guard = |group: &Value| !handlers(group).is_empty() && handlers(group).iter().all(is_guard);
-    let mut text = edit::remove_entries(&text, &["hooks", event], only_guard)?;
-    for (number, group) in edit::entries(&text, &["hooks", event])?.iter().enumerate() {
+    let mut text = dialect.remove_entries(text, &["hooks", event], |it| is_guard(it) || only_guard(it))?;
+    for (number, group) in dialect.entries(&text, &["hooks", event])?.iter().enumerate() {
         if handlers(group).iter().any(is_guard) {
-            text = edit::remove_entries(&text, &["hooks", event, &number.to_string(), "hooks"], is_guard)?;
+            text =
+                dialect.remove_entries(&text, &["hooks", event, &number.to_string(), "hooks"], is_guard)?;
         }
     }
     Ok(text)

@@ -16,6 +16,12 @@ const OTHER_EVENTS: &[&str] = &[
     "TeammateIdle", "ConfigChange", "CwdChanged", "DirectoryAdded", "FileChanged", "WorktreeCreate",
     "WorktreeRemove", "PreCompact", "PostCompact", "SessionEnd", "Elicitation", "ElicitationResult",
 ];
+
+/// Whether it names an event of Claude Code's whose hooks can't stop a call.
+pub fn is_other_hook_event(name: &str) -> bool {
+    OTHER_EVENTS.contains(&name)
+}
+
 /// Top-level keys under which the names are the user's own.
 const NOT_SEARCHED: [&str; 4] = ["env", "enabledPlugins", "mcpServers", "pluginConfigs"];
 /// How deep the host looks for a hook outside its place.

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::Value;
 
+pub use self::hook_schema::is_other_hook_event;
 pub use self::keys::{Hook, Keys};
 pub use self::outline::Member;
 use crate::json::{self, Document};

@@ -85,7 +85,7 @@ impl Call {
     }
 
     /// The file or folder that a reading tool opens. An absolute glob names its own.
-    pub(crate) fn path_read(&self) -> &str {
+    pub fn path_read(&self) -> &str {
         let pattern = self.field("pattern").filter(|pattern| self.tool == "Glob" && pattern.starts_with('/'));
         let fixed =
             pattern.and_then(|pattern| Some(pattern.split(['*', '?', '[', '{']).next()?.rsplit_once('/')?.0));
