@@ -9,7 +9,6 @@ use sayso_policy::{Places, Policy, Scope, SettingsFile, normalize};
 
 use super::Outcome;
 use super::check::McpArgs;
-use super::sources::find_places;
 use crate::output::{self, changes::Format};
 
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let places = find_places(args.project.as_deref())?;
+    let places = Places::discover(args.project.as_deref())?;
     let (old, new) = match (&args.git, &args.files[..]) {
         (None, [old, new]) => {
             let scope = scope_of(new, &places)?;

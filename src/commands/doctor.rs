@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use sayso_audit::doctor::{Status, diagnose};
-use sayso_policy::{Policy, Sources};
+use sayso_policy::{Places, Policy, Sources};
 
 use super::Outcome;
-use super::sources::find_places;
 use crate::output::{self, BOLD, DIM, Format, GREEN, Inert, RED, YELLOW};
 
 #[derive(clap::Args)]
@@ -20,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let policy = Policy::load(&Sources::new(&find_places(args.project.as_deref())?));
+    let policy = Policy::load(&Sources::new(&Places::discover(args.project.as_deref())?));
     let diagnosis = diagnose(&policy);
     if args.format == Format::Json {
         output::print_json(&diagnosis)?;

@@ -14,7 +14,7 @@ use sayso_builder::tasks::Tasks;
 use sayso_engine::{CachedDisk, RealDisk, Session, guard};
 use sayso_policy::{Mode, Places, Scope, SettingsFile, Sources};
 
-use super::sources::{find_places, load_and_warn};
+use super::sources::load_and_warn;
 use crate::output::{self, count::counted};
 
 /// Less than this is read before a progress bar could be seen.
@@ -60,7 +60,7 @@ impl Args {
         scope: Scope,
         then: impl FnOnce(Replayed) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let places = find_places(self.project.as_deref())?;
+        let places = Places::discover(self.project.as_deref())?;
         let policy = load_and_warn(&Sources::trusted(&places));
         let store = places.claude_dir.join("projects");
         let origin = match (self.from.is_empty(), self.all_projects) {

@@ -17,7 +17,7 @@ use sayso_policy::install::{self, Setup};
 use sayso_policy::{Places, Policy, Scope, Sources, Verdict, is_recorded_as_trusted};
 
 use super::rules::writable_scope;
-use super::sources::{find_places, load_and_warn};
+use super::sources::load_and_warn;
 use super::{Outcome, history as transcripts, mcp};
 use crate::output::init::Report;
 use crate::output::{self, Format};
@@ -59,7 +59,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let places = find_places(args.project.as_deref())?;
+    let places = Places::discover(args.project.as_deref())?;
     let is_home = places.file(Scope::Project) == places.file(Scope::User);
     ensure!(!is_home, "this is your home folder; run `sayso init` in a project, or name one with --project");
     let sources = args.source.iter().map(|path| RuleSource::read(path)).collect::<Result<Vec<_>, _>>()?;

@@ -12,7 +12,6 @@ use sayso_policy::{
 use serde_json::json;
 
 use super::Outcome;
-use super::sources::find_places;
 use crate::output::{self, Format, Inert};
 
 #[derive(clap::Args)]
@@ -37,7 +36,7 @@ pub struct Args {
 pub fn add(args: Args) -> anyhow::Result<Outcome> {
     refuse(args.rules.iter().filter_map(|rule| Some((rule, defect(rule, args.verdict)?))))?;
 
-    let places = find_places(args.project.as_deref())?;
+    let places = Places::discover(args.project.as_deref())?;
     let advice = format!("Add this by hand:\n{}", edit::rules_snippet(args.verdict, &args.rules));
     let (present, added) = args.change(&places, |file| {
         let text = file.ensure_sound().and_then(|()| edit::add_rules(&file.text, args.verdict, &args.rules));
@@ -59,7 +58,7 @@ pub fn add(args: Args) -> anyhow::Result<Outcome> {
 }
 
 pub fn remove(args: Args) -> anyhow::Result<Outcome> {
-    let places = find_places(args.project.as_deref())?;
+    let places = Places::discover(args.project.as_deref())?;
     let (removed, absent) = args.change(&places, |file| {
         edit::remove_rules(&file.text, args.verdict, &args.rules)
             .map_err(|error| left_alone(file, &error, "Remove the rule by hand."))
@@ -142,6 +141,7 @@ impl Args {
 
 fn warn_of_stricter_lists(args: &Args, places: &Places) {
     let policy = Policy::load(&Sources::trusted(places));
+    super::sources::warn_of_unread(&policy);
     if policy.shuts_out(args.scope) {
         output::warning("the managed settings allow only their own rules, so these have no effect");
     }

@@ -1,7 +1,6 @@
 //! The flags that say which settings to read, shared by every command that decides or audits.
 
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
 use anyhow::ensure;
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Source, Sources, Trust, Verdict, defect};
@@ -41,19 +40,19 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
-    /// Loads every source, and warns on stderr of each file that the host drops.
+    /// Loads every source, and warns on stderr of each file that the host drops or does not read.
     pub fn load(&self) -> anyhow::Result<Policy> {
         Ok(load_and_warn(&self.sources()?))
     }
 
     /// What the host reads, as the flags change it.
     pub fn sources(&self) -> anyhow::Result<Sources> {
-        self.apply(Sources::trusted(&find_places(self.project.as_deref())?))
+        self.apply(Sources::trusted(&Places::discover(self.project.as_deref())?))
     }
 
     /// The project's shared file alone, and what the flags add: the same on every machine.
     pub fn shared_sources(&self) -> anyhow::Result<Sources> {
-        let all = Sources::trusted(&find_places(self.project.as_deref())?);
+        let all = Sources::trusted(&Places::discover(self.project.as_deref())?);
         self.apply(Sources { managed: None, local: Vec::new(), user: None, ..all })
     }
 
@@ -110,28 +109,22 @@ impl GuardArgs {
     }
 }
 
-/// Git finds its root from any folder and Claude Code does not, so a run from a subfolder gets a warning.
-pub fn find_places(project: Option<&Path>) -> anyhow::Result<Places> {
-    static WARNED: Once = Once::new();
-    let places = Places::discover(project)?;
-    if project.is_none()
-        && let Some(parent) = places.configured_parent()
-    {
-        WARNED.call_once(|| {
-            output::warning(format_args!(
-                "{} does not apply when Claude Code starts in this folder; to use it, add --project {}",
-                places.shorten(&places.for_project(parent).file(Scope::Project)),
-                places.shorten(parent)
-            ))
-        });
-    }
-    Ok(places)
-}
-
 pub fn load_and_warn(sources: &Sources) -> Policy {
     let policy = Policy::load(sources);
     policy.files().iter().filter_map(SettingsFile::warning).for_each(output::warning);
+    warn_of_unread(&policy);
     policy
+}
+
+/// Git finds its root from any folder and Claude Code does not, so a run from a subfolder gets a hint too.
+pub fn warn_of_unread(policy: &Policy) {
+    policy.unread_notes().for_each(output::warning);
+    let is_shared = |file: &&SettingsFile| file.scope() == Scope::Project;
+    let above = policy.unread_files().iter().find(is_shared).and_then(|file| file.path()?.ancestors().nth(2));
+    if let Some(folder) = above.filter(|_| !policy.files().iter().any(|file| is_shared(&file))) {
+        let folder = policy.places().shorten(folder);
+        output::remark(format_args!("If you start Claude Code in {folder}, add --project {folder}"));
+    }
 }
 
 /// A file that the user names must exist, or a slip would pass for a file without rules.

@@ -1,4 +1,4 @@
-//! The answer to `SessionStart`: the user learns of each settings file that the host has dropped, and of a pause.
+//! The answer to `SessionStart`: the user learns of the settings that the host drops or does not read, and of a pause.
 
 use sayso_engine::guard::pause;
 use sayso_policy::{Policy, SettingsFile};
@@ -14,6 +14,7 @@ pub fn answer(event: &Event) -> anyhow::Result<Outcome> {
     let mut lines: Vec<String> =
         warnings.map(|warning| format!("sayso: {}.", message::shown(&warning))).collect();
     lines.last_mut().into_iter().for_each(|last| *last += " Run `sayso check`.");
+    lines.extend(policy.unread_notes().map(|note| format!("sayso: {}.", message::shown(&note))));
     lines.extend(pause::until(policy.places()).map(|until| format!("sayso: {}", output::log::pause(until))));
     if lines.is_empty() {
         return Ok(Outcome::Fine);

@@ -27,6 +27,10 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
             None => writeln!(out)?,
         }
     }
+    for file in policy.unread_files() {
+        let place = Inert(file.source.locate(places, 0));
+        writeln!(out, "  {:8} {place}  {DIM}not read by Claude Code{DIM:#}", file.scope())?;
+    }
     writeln!(
         out,
         "\n{BOLD}Mode{BOLD:#} {mode}{}",
@@ -61,6 +65,11 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
             rules.iter().try_for_each(|(rule, _)| writeln!(out, "  {}", row(rule)))?;
         }
     }
+    let held: Vec<&Rule> = held_rules(policy).collect();
+    if !held.is_empty() {
+        writeln!(out, "\n{BOLD}Held by the guard alone{BOLD:#} ({})", held.len())?;
+    }
+    held.iter().try_for_each(|rule| writeln!(out, "  {:5} {}", rule.verdict, row(rule)))?;
     let regex_rules: Vec<_> = regex_rules(policy).collect();
     if !regex_rules.is_empty() {
         writeln!(out, "\n{BOLD}Regex rules{BOLD:#} ({}), which only the guard reads", regex_rules.len())?;
@@ -107,8 +116,13 @@ pub fn to_json(policy: &Policy, mode: Mode) -> Value {
         "additional_directories": Vec::from_iter(policy.additional_directories().iter().map(|folder| folder.to_string_lossy())),
         "sources": Value::from_iter(policy.files().iter().map(source)),
         "rules": Value::from_iter(policy.all_rules().map(rule)),
+        "held_by_guard": Value::from_iter(held_rules(policy).map(rule)),
         "regex_rules": Value::from_iter(regex_rules(policy).map(regex_rule)),
     })
+}
+
+fn held_rules(policy: &Policy) -> impl Iterator<Item = &Rule> {
+    policy.unread_files().iter().flat_map(|file| &file.rules).filter(|rule| policy.as_meant().counts(rule))
 }
 
 fn regex_rules(policy: &Policy) -> impl Iterator<Item = &RegexRule> {

@@ -140,11 +140,11 @@ fn a_run_from_a_subfolder_names_the_settings_that_it_misses() {
         let output = scratch.command().current_dir(scratch.project.join(folder)).args(args).output().unwrap();
         String::from_utf8(output.stderr).unwrap()
     };
-    for args in [&["explain", "ls"][..], &["check"], &["doctor"]] {
+    for args in [&["explain", "ls"][..], &["check"], &["load"]] {
         assert_eq!(warning("src", args).matches("add --project ~/project\n").count(), 1, "{args:?}");
     }
     assert_eq!(warning(".", &["load"]), "");
-    assert_eq!(warning("src", &["load", "--project", "."]), "");
+    assert_eq!(warning("src", &["load", "--project", ".."]), "");
     scratch.write("src/.claude/settings.json", "{}");
-    assert_eq!(warning("src", &["load"]), "");
+    assert!(!warning("src", &["load"]).contains("--project"));
 }

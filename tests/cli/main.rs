@@ -16,6 +16,7 @@ mod man;
 mod manual;
 mod mcp;
 mod merge;
+mod other_sources;
 mod pause;
 mod plugin;
 mod processes;

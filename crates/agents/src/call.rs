@@ -39,7 +39,7 @@ impl Call {
         Self::new("Bash", command)
     }
 
-    /// Reads `Tool(content)`, `Tool({"field": …})`, a tool's bare name, or else a shell command.
+    /// Reads `Tool(content)`, `Tool({"field": …})`, `mcp__s__tool(name:value)`, a tool's bare name, or else a shell command.
     pub fn parse(text: &str) -> Self {
         let trimmed = text.trim();
         let (tool, content) = match trimmed.strip_suffix(')').and_then(|call| call.split_once('(')) {
@@ -54,6 +54,12 @@ impl Call {
             Ok(input) => Self { tool: tool.to_owned(), input },
             Err(_) => match content.strip_prefix("domain:") {
                 Some(domain) if tool == "WebFetch" => Self::new(tool, &format!("https://{domain}/")),
+                _ if tool.starts_with("mcp__") => {
+                    let argument = content
+                        .split_once(':')
+                        .map(|(name, value)| (name.trim().into(), value.trim().into()));
+                    Self { tool: tool.to_owned(), input: argument.into_iter().collect() }
+                }
                 _ => Self::new(tool, content),
             },
         }

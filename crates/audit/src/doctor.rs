@@ -55,6 +55,7 @@ fn note(status: Status, message: impl AsRef<str>) -> Note {
 pub fn diagnose(policy: &Policy) -> Diagnosis {
     let mut files: Vec<Note> = policy.files().iter().map(|file| of_file(file, policy)).collect();
     files.extend(files.is_empty().then(|| note(Status::Note, "there are none; `sayso init` proposes rules")));
+    files.extend(policy.unread_notes().map(|sentence| note(Status::Warning, sentence)));
 
     let installations = policy.guard_installations();
     let mut guard: Vec<Note> =

@@ -155,7 +155,9 @@ pub fn call(rule: &Rule, places: &Places) -> Option<Call> {
         None => (*tools::KNOWN.iter().find(|tool| pattern.names_tool(tool))?).to_owned(),
     };
     let content = match (&pattern.specifier, tool.as_str()) {
-        _ if is_parameter(rule) => return None,
+        _ if is_parameter(rule) => {
+            return tool.starts_with("mcp__").then(|| Call::parse(&rule.text.replace('*', "example")));
+        }
         (Specifier::Malformed, _) => return None,
         (Specifier::Command(pattern), _) => command(pattern),
         (Specifier::Path(_), _) => path(rule, places)?,

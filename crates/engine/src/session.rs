@@ -74,7 +74,13 @@ impl<'a> Session<'a> {
 
     pub fn in_folder(self, folder: &Path) -> Self {
         let cwd = self.resolve(folder).unwrap_or_else(|| paths::normalize(&self.cwd, folder));
-        Self { cwd, ..self }
+        // The host stays in a worktree outside the working directories only once it has entered it.
+        let entered = self.policy.worktree_around(&cwd).filter(|top| !self.is_in_working_directory(top));
+        let working_directories = match entered {
+            Some(top) => self.working_directories.iter().cloned().chain([top.to_owned()]).collect(),
+            None => self.working_directories,
+        };
+        Self { cwd, working_directories, ..self }
     }
 
     /// The same, as the guard takes it.

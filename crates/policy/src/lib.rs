@@ -16,6 +16,7 @@ pub mod regex;
 mod safeguards;
 pub mod sandbox;
 pub mod secrets;
+mod served;
 pub mod servers;
 mod settings;
 mod sources;

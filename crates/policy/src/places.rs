@@ -117,6 +117,7 @@ impl Places {
     pub fn scope_by_name(&self, path: &Path) -> Option<Scope> {
         match path {
             _ if path == self.file(Scope::User) => Some(Scope::User),
+            _ if path == self.served_file() => Some(Scope::Managed),
             _ if path.ends_with(PROJECT_FILE) => Some(Scope::Project),
             _ if path.ends_with(LOCAL_FILE) => Some(Scope::Local),
             _ if path.ends_with("managed-settings.json") => Some(Scope::Managed),
@@ -146,12 +147,36 @@ impl Places {
         self.project.ancestors().find(|folder| folder.join(".git").exists())
     }
 
-    /// If the project has no shared settings: the nearest folder above it, in the same checkout, that has.
-    pub fn configured_parent(&self) -> Option<&Path> {
-        let checkout = self.checkout()?;
-        let mut folders = self.project.ancestors().take_while(|folder| folder.starts_with(checkout));
-        let found = folders.find(|folder| folder.join(PROJECT_FILE).is_file())?;
-        (found != self.project && found != self.home).then_some(found)
+    /// If the repository has worktrees: their top folders, and that of the main checkout.
+    pub(crate) fn checkouts(&self) -> Vec<PathBuf> {
+        let Some(main) = &self.repository else { return Vec::new() };
+        // A bare repository is its own git folder.
+        let Ok(records) = fs::read_dir(main.join(".git/worktrees")).or_else(|error| {
+            if main.join("HEAD").is_file() { fs::read_dir(main.join("worktrees")) } else { Err(error) }
+        }) else {
+            return Vec::new();
+        };
+        let top = |record: fs::DirEntry| {
+            let pointer = record.path().join(read_text(&record.path().join("gitdir"), 4096).ok()?.trim());
+            let top = fs::canonicalize(pointer.parent()?).ok()?;
+            (worktree_owner(&top, &pointer)? == *main).then_some(top)
+        };
+        records.flatten().filter_map(top).chain([main.clone()]).collect()
+    }
+
+    /// The settings files of the folders above the project in its checkout, the nearest first.
+    pub(crate) fn files_above(&self) -> Vec<(Scope, PathBuf)> {
+        let is_top = self.repository.as_ref().is_none_or(|root| *root == self.project);
+        let Some(checkout) = (!is_top).then(|| self.checkout()).flatten() else { return Vec::new() };
+        let folders = self.project.ancestors().skip(1).take_while(|folder| folder.starts_with(checkout));
+        let files = folders
+            .flat_map(|up| [(Scope::Local, up.join(LOCAL_FILE)), (Scope::Project, up.join(PROJECT_FILE))]);
+        files.filter(|(_, path)| *path != self.file(Scope::User)).collect()
+    }
+
+    /// Where the host keeps the policy that an organisation's server delivers.
+    pub fn served_file(&self) -> PathBuf {
+        self.claude_dir.join("remote-settings.json")
     }
 
     /// A path as people like to read it: from the project, else from `~`.

@@ -1,12 +1,12 @@
 //! All sources together: which rules are in force, and the settings that win.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sayso_rules::{Index, RuleBook, Selection};
 
-use crate::paths::{expand, normalize};
+use crate::paths::{expand, innermost, normalize};
 use crate::regex::RegexRule;
 use crate::{
     Anchors, Dormancy, Hook, Keys, Mode, Places, Rule, Rules, Scope, SettingsFile, Sources, Trust, Verdict,
@@ -17,6 +17,7 @@ use crate::{
 pub struct Policy {
     places: Places,
     files: Vec<SettingsFile>,
+    unread_files: Vec<SettingsFile>,
     index: Index,
     managed_rules_only: bool,
     trust: Trust,
@@ -24,6 +25,7 @@ pub struct Policy {
     local_needs_trust: OnceLock<bool>,
     directories: OnceLock<Vec<PathBuf>>,
     linked_paths: OnceLock<Vec<(PathBuf, PathBuf)>>,
+    checkouts: OnceLock<Vec<PathBuf>>,
 }
 
 impl Policy {
@@ -52,22 +54,26 @@ impl Policy {
             Some(old) => *old = file,
             None => files.push(file),
         }
+        files.extend(self.unread_files.iter().cloned());
         Self::new(&self.places, files, self.trust)
     }
 
     pub fn new(places: &Places, mut files: Vec<SettingsFile>, trust: Trust) -> Self {
+        let unread_files: Vec<SettingsFile> = files.extract_if(.., |file| file.unread.is_some()).collect();
         files.sort_by_key(SettingsFile::scope);
         let mut managed = files.iter().filter(|file| file.scope() == Scope::Managed && !file.is_dropped());
         Self {
             managed_rules_only: managed.find_map(|file| file.keys.managed_rules_only) == Some(true),
-            index: Index::new(files.iter().map(|file| &file.rules[..])),
+            index: Index::new(files.iter().chain(&unread_files).map(|file| &file.rules[..])),
             places: places.clone(),
             files,
+            unread_files,
             trust,
             trusted: OnceLock::new(),
             local_needs_trust: OnceLock::new(),
             directories: OnceLock::new(),
             linked_paths: OnceLock::new(),
+            checkouts: OnceLock::new(),
         }
     }
 
@@ -80,6 +86,31 @@ impl Policy {
         &self.files
     }
 
+    /// The files that the host does not read, but whose deny and ask rules the guard holds.
+    pub fn unread_files(&self) -> &[SettingsFile] {
+        &self.unread_files
+    }
+
+    /// A sentence on each of those.
+    pub fn unread_notes(&self) -> impl Iterator<Item = String> {
+        self.unread_files.iter().filter_map(|file| {
+            let held = match (file.rules.len() + file.regex.rules.len(), &file.flaw) {
+                (0, Some(flaw)) => format!("It is faulty: {}", flaw.cause),
+                (0, None) => return None,
+                _ if self.shuts_out(file.scope()) => return None,
+                (1, _) => "Only the guard holds its one deny or ask rule".to_owned(),
+                (count, _) => format!("Only the guard holds its {count} deny and ask rules"),
+            };
+            Some(format!("{}: {}. {held}", file.source.locate(&self.places, 0), file.unread?))
+        })
+    }
+
+    /// The worktree that a folder is in, if that is another checkout than the project's.
+    pub fn worktree_around(&self, folder: &Path) -> Option<&Path> {
+        let checkouts = if folder == self.places.project { &[] } else { self.checkouts() };
+        innermost(checkouts, folder).filter(|&top| Some(top) != innermost(checkouts, &self.places.project))
+    }
+
     /// Every written rule, in force or not.
     pub fn all_rules(&self) -> impl Iterator<Item = &Rule> {
         self.files.iter().flat_map(|file| &file.rules)
@@ -90,7 +121,7 @@ impl Policy {
         Rules::new(self, Selection::InForce)
     }
 
-    /// Those, and the deny and ask rules that the host loses with a dropped file or a duplicate key.
+    /// Those, and the deny and ask rules that the host loses with a dropped or unread file, or a duplicate key.
     pub fn as_meant(&self) -> Rules<'_> {
         Rules::new(self, Selection::AsMeant)
     }
@@ -184,7 +215,7 @@ impl Policy {
 
 impl RuleBook for Policy {
     fn list(&self, number: usize) -> Option<&[Rule]> {
-        Some(&self.files.get(number)?.rules)
+        Some(&self.files.iter().chain(&self.unread_files).nth(number)?.rules)
     }
 
     fn index(&self) -> &Index {
@@ -198,12 +229,12 @@ impl RuleBook for Policy {
     fn counts(&self, rule: &Rule, selection: Selection) -> bool {
         match self.dormancy(rule) {
             None => true,
-            Some(Dormancy::DroppedFile | Dormancy::DuplicateKey) => {
+            Some(Dormancy::Malformed | Dormancy::Untrusted | Dormancy::ManagedOnly) => false,
+            Some(_) => {
                 selection == Selection::AsMeant
                     && rule.verdict.restricts()
                     && !self.shuts_out(rule.source.scope)
             }
-            Some(_) => false,
         }
     }
 
@@ -215,9 +246,14 @@ impl RuleBook for Policy {
         Policy::may_grant(self, scope)
     }
 
+    fn checkouts(&self) -> &[PathBuf] {
+        self.checkouts.get_or_init(|| self.places.checkouts())
+    }
+
     fn linked_paths(&self) -> &[(PathBuf, PathBuf)] {
         self.linked_paths.get_or_init(|| {
-            let restricting = self.all_rules().filter(|rule| rule.verdict.restricts());
+            let unread = self.unread_files.iter().flat_map(|file| &file.rules);
+            let restricting = self.all_rules().chain(unread).filter(|rule| rule.verdict.restricts());
             let named: BTreeSet<PathBuf> =
                 restricting.filter_map(|rule| rule.anchored_start(&self.places)).collect();
             let both = named.into_iter().map(|named| (crate::platform::real_start(&named), named));

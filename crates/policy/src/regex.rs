@@ -57,7 +57,8 @@ impl Policy {
     /// An allow rule also needs [`Policy::may_grant`] for its scope: ask once it has matched.
     pub fn regex_rules(&self, verdict: Verdict) -> impl Iterator<Item = &RegexRule> {
         let needs_reason = self.files().iter().any(|file| file.regex.options.require_reason);
-        let files = self.files().iter().filter(move |file| verdict.restricts() || !file.is_dropped());
+        let files = self.files().iter().chain(self.unread_files());
+        let files = files.filter(move |file| verdict.restricts() || !file.is_dropped());
         let rules = files.filter(|file| !self.shuts_out(file.scope())).flat_map(|file| &file.regex.rules);
         rules.filter(move |rule| {
             let may_allow = || rule.dormant.is_none() && (!needs_reason || rule.reason.is_some());

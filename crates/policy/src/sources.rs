@@ -4,12 +4,12 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::{Places, Scope, SettingsFile, Trust};
+use crate::{Dormancy, Places, Scope, SettingsFile, Trust, served};
 
 #[derive(Clone, Debug)]
 pub struct Sources {
     pub places: Places,
-    /// Its drop-in folder is read with it.
+    /// Its drop-in folder is read with it and, if it is the system's own, the served policy.
     pub managed: Option<PathBuf>,
     pub local: Vec<PathBuf>,
     pub project: Option<PathBuf>,
@@ -38,16 +38,34 @@ impl Sources {
         Self { trust: Trust::Trusted, ..Self::new(places) }
     }
 
-    /// The files that exist, the one whose values win first.
+    /// The files that exist, the one whose values win first, and those that only the guard reads.
     pub fn read(&self) -> Vec<SettingsFile> {
         let mut files = self.managed.as_deref().map(read_managed).unwrap_or_default();
+        let user = self.user.as_ref().and_then(|path| SettingsFile::load(Scope::User, path));
+        if self.managed.as_ref() == Some(&self.places.managed_file) {
+            files = served::over(files, &self.places, user.as_ref());
+        }
         files.extend(self.flags.iter().cloned());
         files.extend(self.local.iter().filter_map(|path| SettingsFile::load(Scope::Local, path)));
         // In the home folder the two are one file, and it is the user's.
         let project = self.project.as_ref().filter(|_| self.project != self.user);
         files.extend(project.and_then(|path| SettingsFile::load(Scope::Project, path)));
-        files.extend(self.user.as_ref().and_then(|path| SettingsFile::load(Scope::User, path)));
+        files.extend(user);
+        files.extend(
+            self.places.files_above().into_iter().filter_map(|(scope, path)| self.read_above(scope, &path)),
+        );
         files
+    }
+
+    fn read_above(&self, scope: Scope, path: &Path) -> Option<SettingsFile> {
+        let is_wanted = if scope == Scope::Local { !self.local.is_empty() } else { self.project.is_some() };
+        let mut file = is_wanted.then(|| SettingsFile::load(scope, path))??.set_aside(Dormancy::FolderAbove);
+        if self.local.iter().any(|local| local == path) {
+            // The host does read the repository's local file, but starts its paths in the project.
+            file.rules.retain(|rule| rule.pattern.path().is_some());
+            (file.regex, file.flaw) = Default::default();
+        }
+        Some(file)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The profiles that need no store. Until the user changes one, it follows each release.
 
-use sayso_policy::secrets::{HOME_SECRETS, SECRET_FILES};
+use sayso_policy::secrets::{HOME_SECRETS, SECRET_FILES, USUAL_KEY_FILES};
 
 use crate::{Lists, Profile};
 
@@ -63,7 +63,8 @@ pub(crate) fn profile(name: &str) -> Option<Profile> {
 
 /// Anywhere on the disk, as the profile lets Claude read anywhere.
 fn secrets() -> impl Iterator<Item = String> {
-    let by_name = SECRET_FILES.iter().filter(|file| file.markers.is_empty() || file.pattern == "*.pem");
+    let by_name =
+        SECRET_FILES.iter().filter(|file| file.markers.is_empty() || USUAL_KEY_FILES.contains(&file.pattern));
     let anywhere = by_name.map(|file| format!("Read(//**/{})", file.pattern));
     let in_home = HOME_SECRETS.iter().map(|pattern| format!("Read({pattern})"));
     anywhere.chain(in_home)

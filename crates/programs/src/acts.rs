@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use sayso_shell::Arg;
 
-use crate::words::matches_glob;
 use crate::{CodeSource, Effect, Invocation, generic};
+use sayso_shell::stars_match;
 
 /// It is searched as it is written, so that nothing is decoded for a program that it does not name.
 static PATTERNS: &str = concat!(
@@ -204,7 +204,7 @@ impl<'c> Command<'c> {
     /// By the catalog's name for the option, or as it is typed.
     fn has(&self, name: &str, glob: Option<&str>) -> bool {
         let fits = |value: Option<&str>| {
-            glob.is_none_or(|glob| value.is_some_and(|value| matches_glob(glob, &value.to_lowercase())))
+            glob.is_none_or(|glob| value.is_some_and(|value| stars_match(glob, &value.to_lowercase())))
         };
         let mut options = self.invocation.options.iter().filter(|option| option.name == name);
         let is_value = |arg: &str| {
@@ -224,7 +224,7 @@ impl<'c> Command<'c> {
 }
 
 fn is_any_of(globs: &str, word: &str) -> bool {
-    globs.split('|').any(|glob| matches_glob(glob, word))
+    globs.split('|').any(|glob| stars_match(glob, word))
 }
 
 fn starts_with(words: &[(String, bool)], pattern: &[&str]) -> bool {

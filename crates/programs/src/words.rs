@@ -4,14 +4,6 @@ use sayso_shell::{Arg, Shape, Unknown};
 
 const MAX_PATH_BYTES: usize = 4096;
 
-/// Whether `text` matches a pattern in which only `*` is special.
-pub fn matches_glob(glob: &str, text: &str) -> bool {
-    let Some((head, rest)) = glob.split_once('*') else { return glob == text };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let Some(text) = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail)) else { return false };
-    middle.split('*').try_fold(text, |text, piece| text.split_once(piece).map(|(_, after)| after)).is_some()
-}
-
 pub fn splits(arg: &Arg) -> bool {
     matches!(arg, Arg::Unknown(unknown) if unknown.splits)
 }

@@ -20,7 +20,7 @@ pub trait Anchors {
 pub enum Selection {
     /// The rules that the agent itself uses.
     InForce,
-    /// Those, and the deny and ask rules that it loses through a slip in their file.
+    /// Those, and the deny and ask rules that it loses through a slip in their file or never reads.
     AsMeant,
 }
 
@@ -38,6 +38,11 @@ pub trait RuleBook: Sync + std::fmt::Debug {
 
     fn may_grant(&self, _scope: Scope) -> bool {
         true
+    }
+
+    /// If the project's repository has worktrees: their top folders, and that of the main checkout.
+    fn checkouts(&self) -> &[PathBuf] {
+        &[]
     }
 
     /// Each real path that a deny or ask rule with an anchor names through a link, with that name.

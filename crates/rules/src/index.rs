@@ -2,9 +2,11 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hash};
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use crate::sieve::{LONG_SHELF, LazySieve};
 use crate::{Rule, Segment, Specifier, Verdict, tools};
 
 #[derive(Clone, Copy, Hash)]
@@ -25,7 +27,32 @@ pub(crate) enum Shelf<'a> {
 pub struct Index {
     entries: Vec<Entry>,
     shelves: FxHashMap<u64, Range<usize>>,
+    /// For the long shelves.
+    sieves: FxHashMap<u64, Arc<LazySieve>>,
 }
+
+/// The entries of a shelf, or those of them that a sieve has let through.
+#[derive(Clone)]
+pub(crate) struct Entries<'i> {
+    shelf: &'i [Entry],
+    sifted: Option<Arc<[u32]>>,
+    left: Range<usize>,
+}
+
+impl<'i> Iterator for Entries<'i> {
+    type Item = &'i Entry;
+
+    fn next(&mut self) -> Option<&'i Entry> {
+        let at = self.left.next()?;
+        self.shelf.get(self.sifted.as_ref().map_or(at, |sifted| sifted[at] as usize))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.left.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Entries<'_> {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Entry {
@@ -87,16 +114,26 @@ impl Index {
             }
         }
         entries.sort_unstable();
-        let mut shelves = FxHashMap::default();
+        let mut shelves = FxHashMap::<u64, Range<usize>>::default();
         for (at, entry) in entries.iter().enumerate() {
             shelves.entry(entry.key).or_insert(at..at).end += 1;
         }
-        Self { entries, shelves }
+        let long = shelves.iter().filter(|(_, range)| range.len() >= LONG_SHELF);
+        Self { sieves: long.map(|(&key, _)| (key, Arc::default())).collect(), entries, shelves }
     }
 
-    /// In the order of the lists and of the rules in them.
-    pub(crate) fn get(&self, verdict: Verdict, shelf: Shelf) -> &[Entry] {
-        self.shelves.get(&hash((verdict, shelf))).map_or(&[], |range| &self.entries[range.clone()])
+    /// In the order of the lists and of the rules in them. Rules that can't match `text` may be left out.
+    pub(crate) fn get<'r>(
+        &self,
+        verdict: Verdict,
+        shelf: Shelf,
+        text: Option<&str>,
+        rule_at: impl Fn(&Entry) -> Option<&'r Rule>,
+    ) -> Entries<'_> {
+        let key = hash((verdict, shelf));
+        let shelf = self.shelves.get(&key).map_or(&[][..], |range| &self.entries[range.clone()]);
+        let sifted = text.and_then(|text| self.sieves.get(&key)?.sift(text, shelf.iter().map(rule_at)));
+        Entries { shelf, left: 0..sifted.as_ref().map_or(shelf.len(), |sifted| sifted.len()), sifted }
     }
 }
 

@@ -14,6 +14,7 @@ pub mod regex;
 mod rule;
 mod safeguard;
 pub mod secrets;
+mod sieve;
 mod spelling;
 pub mod tools;
 mod verdict;

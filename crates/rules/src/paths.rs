@@ -80,3 +80,9 @@ pub fn shorten(project: &Path, home: &Path, path: &Path) -> String {
         _ => path.display().to_string(),
     }
 }
+
+/// Of the folders that hold `path`, the deepest.
+pub fn innermost<'f>(folders: &'f [PathBuf], path: &Path) -> Option<&'f Path> {
+    let around = folders.iter().filter(|folder| path.starts_with(folder));
+    around.max_by_key(|folder| folder.as_os_str().len()).map(PathBuf::as_path)
+}

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::index::{Entry, Shelf, Words};
+use crate::index::{Entries, Entry, Shelf, Words};
 use crate::pattern::{Target, first_word, relative_names, squeeze};
 use crate::regex::RegexRule;
-use crate::{Anchor, Anchors, PathPattern, Rule, RuleBook, Selection, Specifier, Verdict, paths};
+use crate::{Anchor, Anchors, PathPattern, Rule, RuleBook, Scope, Selection, Specifier, Verdict, paths};
 
 /// Up to so many rules are tried sooner than sifted.
 const SHORT_SHELF: usize = 8;
@@ -80,13 +80,13 @@ impl<'p> Rules<'p> {
 
     /// The rules written for exactly this tool, with a specifier or without.
     pub fn for_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
-        self.select(verdict, Shelf::Tool(tool), move |rule| rule.pattern.tool == tool)
+        self.select(verdict, Shelf::Tool(tool), None, move |rule| rule.pattern.tool == tool)
     }
 
     /// The rules for every use of a tool: its name, `Tool(*)`, its MCP server, or a name with stars.
     pub fn whole_tool(self, verdict: Verdict, tool: &str) -> impl Iterator<Item = &'p Rule> {
         [Shelf::WholeTool(tool), Shelf::SeveralTools].into_iter().flat_map(move |shelf| {
-            self.select(verdict, shelf, move |rule| {
+            self.select(verdict, shelf, Some(tool), move |rule| {
                 rule.pattern.specifier == Specifier::Any && rule.pattern.names_tool(tool)
             })
         })
@@ -95,13 +95,11 @@ impl<'p> Rules<'p> {
     /// The `Bash(…)` rules that match the text of one command.
     pub fn command(self, verdict: Verdict, command: &str) -> impl Iterator<Item = &'p Rule> {
         let mut squeezed = None;
-        self.commands_within(verdict, first_word(command), || Words::of_command(command)).filter(
-            move |rule| {
-                let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
-                rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
-                    && self.counts(rule)
-            },
-        )
+        self.commands_within(verdict, first_word(command), Some(command)).filter(move |rule| {
+            let squeezed = squeezed.get_or_insert_with(|| squeeze(command));
+            rule.pattern.command().is_some_and(|pattern| pattern.matches_squeezed(command, squeezed))
+                && self.counts(rule)
+        })
     }
 
     /// The `Bash(…)` rules that start with `word`, then those whose first word has a star.
@@ -111,40 +109,38 @@ impl<'p> Rules<'p> {
         verdict: Verdict,
         word: &str,
     ) -> impl Iterator<Item = &'p Rule> + use<'p> {
-        self.commands_within(verdict, word, || Words::ALL)
+        self.commands_within(verdict, word, None)
     }
 
-    fn commands_within<W: FnOnce() -> Words>(
+    fn commands_within(
         self,
         verdict: Verdict,
         first: &str,
-        words: W,
-    ) -> impl Iterator<Item = &'p Rule> + use<'p, W> {
-        let index = self.book.index();
-        let (fixed, starred) =
-            (index.get(verdict, Shelf::Command(Some(first))), index.get(verdict, Shelf::Command(None)));
-        let words = if fixed.len() + starred.len() > SHORT_SHELF { words() } else { Words::ALL };
-        self.read(verdict, fixed.iter().chain(starred), words).filter(|rule| rule.pattern.tool == "Bash")
+        command: Option<&str>,
+    ) -> impl Iterator<Item = &'p Rule> + use<'p> {
+        let [fixed, starred] =
+            [Some(first), None].map(|word| self.shelf(verdict, Shelf::Command(word), command));
+        let is_long = fixed.len() + starred.len() > SHORT_SHELF;
+        let words = command.filter(|_| is_long).map_or(Words::ALL, Words::of_command);
+        self.read(verdict, fixed.chain(starred), words).filter(|rule| rule.pattern.tool == "Bash")
     }
 
     /// The `WebFetch(domain:…)` rules that match a name from [`crate::host_of`].
     pub fn domain(self, verdict: Verdict, host: &str) -> impl Iterator<Item = &'p Rule> {
-        self.select(verdict, Shelf::Tool("WebFetch"), move |rule| {
+        self.select(verdict, Shelf::Tool("WebFetch"), Some(host), move |rule| {
             rule.pattern.domain().is_some_and(|domain| domain.matches(host))
         })
     }
 
-    /// The deny or ask rules `Tool(name:value)` that match; `field` gives the input's value for a name.
-    pub fn parameter<V: std::borrow::Borrow<Value>>(
+    /// The deny or ask rules `Tool(name:value)` that match a tool's input.
+    pub fn parameter(
         self,
         verdict: Verdict,
         tool: &str,
-        field: impl Fn(&str) -> Option<V>,
+        input: &Map<String, Value>,
     ) -> impl Iterator<Item = &'p Rule> {
-        self.select(verdict, Shelf::Parameter(tool), move |rule| {
-            let value = rule.pattern.parameter().and_then(|(name, _)| field(name));
-            rule.pattern.tool == tool
-                && value.is_some_and(|value| rule.pattern.matches_parameter(value.borrow()))
+        self.select(verdict, Shelf::Parameter(tool), None, move |rule| {
+            rule.pattern.tool == tool && rule.pattern.matches_parameter(input)
         })
     }
 
@@ -202,11 +198,14 @@ impl<'p> Rules<'p> {
         extent: Extent,
         test: impl Fn(&PathPattern, &[&str], &mut dyn Iterator<Item = &'p PathPattern>) -> bool,
     ) -> Option<&'p Rule> {
-        let entries = self.book.index().get(verdict, Shelf::Tool(access.tool()));
-        entries.first()?;
         // Claude Code tells the two ways to write an accent apart, and the author of a rule does not.
         let composes = self.selection == Selection::AsMeant && verdict.restricts();
         let written = spelled(path, composes);
+        let entries =
+            self.shelf(verdict, Shelf::Tool(access.tool()), (extent == Extent::Itself).then_some(&written));
+        if entries.len() == 0 {
+            return None;
+        }
         let lowered = written.to_lowercase();
         let target = Target::new(&written, &lowered);
         let below = |root: &Path| relative_names(&target, &spelled(root, composes));
@@ -216,36 +215,79 @@ impl<'p> Rules<'p> {
         } else {
             Words::ALL
         };
-        let mut rules =
-            self.read(verdict, entries.iter(), words).filter(|rule| rule.pattern.tool == access.tool());
+        let mut rules = self.read(verdict, entries, words).filter(|rule| rule.pattern.tool == access.tool());
         while let Some(rule) = rules.next() {
             let Some(pattern) = rule.pattern.path().filter(|pattern| !pattern.negated) else { continue };
             let pattern = &*if composes { pattern.composed() } else { Cow::Borrowed(pattern) };
-            let names = match pattern.anchor {
-                Anchor::Root => Some(&target.lowered[..]),
-                Anchor::Home => *below_home.get_or_insert_with(|| below(self.book.anchors().home())),
-                Anchor::Source => below(rule.source.root(self.book.anchors())),
-                Anchor::Current => *below_cwd.get_or_insert_with(|| below(cwd)),
+            let takes_in = |names: Option<&[&str]>| {
+                let mut negations = (rules.clone())
+                    .take_while(|later| pattern.anchor == Anchor::Current && later.source == rule.source)
+                    .filter(|later| later.dormant == rule.dormant)
+                    .filter_map(|later| later.pattern.path().filter(|later| later.negated));
+                names.is_some_and(|names| test(pattern, names, &mut negations))
             };
-            let mut negations = (rules.clone())
-                .take_while(|later| pattern.anchor == Anchor::Current && later.source == rule.source)
-                .filter(|later| later.dormant == rule.dormant)
-                .filter_map(|later| later.pattern.path().filter(|later| later.negated));
-            if names.is_some_and(|names| test(pattern, names, &mut negations)) && self.counts(rule) {
+            let matches = match (pattern.anchor, rule.folder_above()) {
+                (Anchor::Root, _) => takes_in(Some(&target.lowered)),
+                (Anchor::Home, _) => {
+                    takes_in(*below_home.get_or_insert_with(|| below(self.anchors().home())))
+                }
+                (Anchor::Source, _) => self.roots(rule, path, cwd, extent).any(|root| {
+                    let is_inside = extent == Extent::Below
+                        && self.selection == Selection::AsMeant
+                        && root.starts_with(path);
+                    takes_in(below(&root).or(is_inside.then_some(&[])))
+                }),
+                (Anchor::Current, Some(folder)) => takes_in(below(folder)),
+                (Anchor::Current, None) => takes_in(*below_cwd.get_or_insert_with(|| below(cwd))),
+            };
+            if matches && self.counts(rule) {
                 return Some(rule);
             }
         }
         None
     }
 
+    /// Where a `/path` rule starts. In a worktree Claude Code moves that there; a deny or ask rule is meant for all.
+    fn roots(
+        self,
+        rule: &'p Rule,
+        path: &Path,
+        cwd: &Path,
+        extent: Extent,
+    ) -> impl Iterator<Item = Cow<'p, Path>> {
+        let own = rule.root(self.anchors());
+        let holds_everywhere = self.selection == Selection::AsMeant && rule.verdict.restricts();
+        let can_move = !matches!(rule.source.scope, Scope::User | Scope::Flag)
+            && (holds_everywhere || cwd != self.anchors().project());
+        let checkouts = if can_move { self.book.checkouts() } else { &[] };
+        let inside = paths::innermost(checkouts, own).and_then(|top| own.strip_prefix(top).ok());
+        let moved = move |top: &Path| inside.map_or(Cow::Borrowed(own), |inside| top.join(inside).into());
+        let entered = paths::innermost(checkouts, cwd).map_or(Cow::Borrowed(own), moved);
+        let around = paths::innermost(checkouts, path);
+        let others = checkouts.iter().filter(move |top| {
+            holds_everywhere
+                && (Some(top.as_path()) == around || extent == Extent::Below && top.starts_with(path))
+        });
+        std::iter::once(entered).chain(others.map(move |top| moved(top)))
+    }
+
     fn select(
         self,
         verdict: Verdict,
         shelf: Shelf,
+        text: Option<&str>,
         matches: impl Fn(&Rule) -> bool,
     ) -> impl Iterator<Item = &'p Rule> {
-        let entries = self.book.index().get(verdict, shelf).iter();
+        let entries = self.shelf(verdict, shelf, text);
         self.read(verdict, entries, Words::ALL).filter(move |rule| matches(rule) && self.counts(rule))
+    }
+
+    fn shelf(self, verdict: Verdict, shelf: Shelf, text: Option<&str>) -> Entries<'p> {
+        self.book.index().get(verdict, shelf, text, |entry| self.rule_at(entry))
+    }
+
+    fn rule_at(self, entry: &Entry) -> Option<&'p Rule> {
+        self.book.list(entry.list as usize)?.get(entry.rule as usize)
     }
 
     fn read<E: Iterator<Item = &'p Entry> + Clone>(
@@ -256,7 +298,7 @@ impl<'p> Rules<'p> {
     ) -> impl Iterator<Item = &'p Rule> + Clone + use<'p, E> {
         entries
             .filter(move |entry| entry.needs.may_be_among(words))
-            .filter_map(move |entry| self.book.list(entry.list as usize)?.get(entry.rule as usize))
+            .filter_map(move |entry| self.rule_at(entry))
             .filter(move |rule| rule.verdict == verdict)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -17,7 +17,7 @@ pub struct Source {
 
 impl Source {
     /// The folder that a `/path` pattern starts from.
-    pub fn root<'a>(&'a self, anchors: &'a dyn Anchors) -> &'a std::path::Path {
+    pub fn root<'a>(&'a self, anchors: &'a dyn Anchors) -> &'a Path {
         anchors.root_of(self)
     }
 
@@ -73,12 +73,22 @@ impl Rule {
         Self::at(verdict, text.into(), &Arc::new(Source { scope: Scope::Flag, path: None }), 0, 0..0)
     }
 
+    /// The folder that its pattern starts from, if that has one leading slash.
+    pub fn root<'a>(&'a self, anchors: &'a dyn Anchors) -> &'a Path {
+        self.folder_above().unwrap_or_else(|| self.source.root(anchors))
+    }
+
+    /// For a rule of a folder above the project: that folder, where its paths start.
+    pub fn folder_above(&self) -> Option<&Path> {
+        self.source.path.as_ref().filter(|_| self.dormant == Some(Dormancy::FolderAbove))?.ancestors().nth(2)
+    }
+
     /// For a path rule that starts with `/` or `~/`: the path up to its first wildcard.
     pub fn anchored_start(&self, anchors: &dyn Anchors) -> Option<PathBuf> {
         let root = match self.pattern.path()?.anchor {
             Anchor::Root => "/".as_ref(),
             Anchor::Home => anchors.home(),
-            Anchor::Source => self.source.root(anchors),
+            Anchor::Source => self.root(anchors),
             Anchor::Current => return None,
         };
         let names = self.pattern.content.as_ref()?.split('/').skip(1).filter(|name| !name.is_empty());
@@ -105,6 +115,12 @@ pub enum Dormancy {
     DuplicateKey,
     Untrusted,
     ManagedOnly,
+    /// It is in the settings of a folder above the one in which the host starts.
+    FolderAbove,
+    /// It is in a managed file, and a server delivers a policy in its place.
+    Superseded,
+    /// It is in the cached policy of a server that the host does not ask.
+    NotServed,
 }
 
 impl fmt::Display for Dormancy {
@@ -115,6 +131,11 @@ impl fmt::Display for Dormancy {
             Self::DuplicateKey => "a later key of the same name replaces its list",
             Self::Untrusted => "the project is not trusted",
             Self::ManagedOnly => "the managed settings allow only their own rules",
+            Self::FolderAbove => "Claude Code does not read the settings of the folders above",
+            Self::Superseded => "Claude Code uses the policy from your organisation's server in its place",
+            Self::NotServed => {
+                "Claude Code uses this cached policy only when it is sound and Anthropic's API is used"
+            }
         })
     }
 }

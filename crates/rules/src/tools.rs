@@ -49,7 +49,7 @@ pub fn heir(tool: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether `name` is an input field of a tool whose rules have a syntax of their own.
+/// Whether `name` is an input field of a tool whose rules have a syntax of their own. Of an MCP tool, any may be.
 pub fn has_parameter(tool: &str, name: &str) -> bool {
     let fields: &[&str] = match tool {
         "Bash" | "PowerShell" => {
@@ -63,7 +63,7 @@ pub fn has_parameter(tool: &str, name: &str) -> bool {
         "Grep" => &["pattern", "glob", "type", "output_mode", "multiline", "head_limit", "offset", "-i"],
         "WebFetch" => &["prompt"],
         "WebSearch" => &["query"],
-        _ => &[],
+        _ => return mcp_parts(tool).is_some(),
     };
     fields.contains(&name)
 }

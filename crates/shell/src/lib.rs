@@ -10,10 +10,12 @@ mod arg;
 mod braces;
 mod escapes;
 mod parser;
+mod stars;
 mod syntax;
 
 pub use arg::{Arg, Shape, Unknown};
 pub use braces::{TooManyWords, expand_braces};
 pub use escapes::decode_escapes;
 pub use parser::{MAX_BYTES, MAX_DEPTH, Problem, SyntaxError, is_name, parse};
+pub use stars::stars_match;
 pub use syntax::*;

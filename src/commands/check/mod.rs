@@ -15,7 +15,7 @@ use sayso_policy::{Places, Policy, SETTINGS_LIMIT, did_you_mean, read_text, serv
 
 use self::subject::Subject;
 use super::Outcome;
-use super::sources::{GuardArgs, SourceArgs};
+use super::sources::{GuardArgs, SourceArgs, warn_of_unread};
 use crate::output::findings::{Format, Report};
 use crate::output::{self, BOLD};
 
@@ -109,6 +109,9 @@ pub fn run(args: Args, half: Option<Half>) -> anyhow::Result<Outcome> {
         return Ok(Outcome::Fine);
     }
     let here = Policy::load(&args.sources.sources()?);
+    if args.files.is_empty() {
+        warn_of_unread(&here);
+    }
     let places = here.places();
     let context = Context {
         with_guard: args.guard.choice(),

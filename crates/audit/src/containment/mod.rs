@@ -37,8 +37,27 @@ pub(crate) fn shared(first: &Rule, second: &Rule, places: &Places) -> Option<Str
 
 /// Whether two path patterns may name the same path.
 pub(crate) fn may_overlap(first: &Rule, second: &Rule, places: &Places) -> bool {
+    if differ_in_last_name(first, second) {
+        return false;
+    }
     let both = named_paths(first, places).zip(named_paths(second, places));
     both.is_some_and(|(first, second)| first.shared(&second) != Search::Nothing)
+}
+
+/// A quick look that spares most pairs of path patterns the search: how their last names start and end.
+fn differ_in_last_name(first: &Rule, second: &Rule) -> bool {
+    fn ends(rule: &Rule) -> Option<(&str, &str)> {
+        let Segment::Name(name) = rule.pattern.path().filter(|path| !path.folders_only)?.segments.last()?
+        else {
+            return None;
+        };
+        let is_special = ['*', '?', '[', ']', '\\'];
+        name.split(is_special).next().zip(name.rsplit(is_special).next())
+    }
+    ends(first).zip(ends(second)).is_some_and(|((start, end), (other_start, other_end))| {
+        !(start.starts_with(other_start) || other_start.starts_with(start))
+            || !(end.ends_with(other_end) || other_end.ends_with(end))
+    })
 }
 
 pub(crate) fn is_negation(rule: &Rule) -> bool {
@@ -110,6 +129,10 @@ impl<'a> Coverage<'a> {
                 && (outer.pattern == inner.pattern || holds_in_the_host(outer, inner, self.places));
             covers.then_some(*outer)
         })
+    }
+
+    pub(crate) fn negations(&self) -> impl Iterator<Item = &'a Rule> {
+        self.negations.iter().map(|(rule, _)| *rule)
     }
 
     /// A rule that covers another matches its sample, which therefore holds the rule's key.

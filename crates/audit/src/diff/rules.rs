@@ -8,7 +8,7 @@ use sayso_policy::{CommandPattern, Mode, Places, Policy, Rule, Verdict};
 use sayso_programs::Class;
 
 use super::{Change, ChangeKind, Flip};
-use crate::containment::{CONTENT, OTHER, bears_on, beyond, is_negation, shared};
+use crate::containment::{CONTENT, OTHER, bears_on, beyond, is_negation, may_overlap, shared};
 use crate::growth::Growth;
 use crate::samples::{self, PLACEHOLDER};
 use crate::{Audit, Context};
@@ -37,7 +37,7 @@ fn meanings<'a>(audit: &Audit<'a>) -> Vec<(&'a Rule, Vec<&'a Rule>)> {
         audit.live.iter().map(|entry| entry.rule).partition(|rule| is_negation(rule));
     let narrowing = |rule: &Rule| {
         let narrows =
-            |negation: &&Rule| bears_on(negation, rule) && shared(negation, rule, audit.places).is_some();
+            |negation: &&Rule| bears_on(negation, rule) && may_overlap(negation, rule, audit.places);
         negations.iter().copied().filter(narrows).collect()
     };
     rules.into_iter().map(|rule| (rule, narrowing(rule))).collect()
@@ -62,10 +62,13 @@ impl Side<'_> {
             own_coverage.covering_where(rule, overrules).next().is_none()
                 && other_coverage.covering_where(rule, |other| other.verdict == rule.verdict).next().is_none()
         });
-        own.par_iter().filter_map(|(rule, _)| self.change(rule)).collect()
+        let texts: HashSet<_> = others.iter().map(|(verdict, text, _)| (*verdict, *text)).collect();
+        let is_on_both =
+            |rule: &Rule| rule.pattern.path().is_some() && texts.contains(&(rule.verdict, &*rule.text));
+        own.par_iter().filter_map(|(rule, _)| self.change(rule, is_on_both(rule))).collect()
     }
 
-    fn change(&self, rule: &Rule) -> Option<Change> {
+    fn change(&self, rule: &Rule, is_on_both: bool) -> Option<Change> {
         let growth = Growth::of(rule, self.with).filter(|growth| self.is_new && growth.means.is_none());
         let worst = growth.as_ref().and_then(|growth| growth.example.clone()).map(|example| example.call);
         let calls: Vec<Call> = worst.into_iter().chain(self.calls(rule)).collect();
@@ -91,8 +94,6 @@ impl Side<'_> {
             (Verdict::Deny, true, _) => ChangeKind::NewlyDenied,
             (Verdict::Deny, false, _) => ChangeKind::NoLongerDenied,
         };
-        let mut others = self.without.policy.in_force().for_tool(rule.verdict, &rule.pattern.tool);
-        let is_on_both = rule.pattern.path().is_some() && others.any(|other| other.text == rule.text);
         let fate = match (is_on_both, self.is_new) {
             (true, true) => "rule with fewer exceptions",
             (true, false) => "rule with a new exception",
@@ -122,11 +123,10 @@ impl Side<'_> {
         let rivals =
             [self.without, self.with].map(|audit| host::decide(&audit.session(&audit.disk), &sample).rule());
         let past_rivals = rivals.into_iter().flatten().filter_map(|rival| beyond(rule, rival, places));
-        let negations = [self.without, self.with]
-            .into_iter()
-            .flat_map(|audit| &audit.live)
-            .filter(|entry| rule.pattern.path().is_some() && is_negation(entry.rule));
-        let taken_back = negations.filter_map(|entry| shared(entry.rule, rule, places));
+        let negations = [self.without, self.with].into_iter().flat_map(|audit| audit.coverage().negations());
+        let negations =
+            negations.filter(|negation| rule.pattern.path().is_some() && may_overlap(negation, rule, places));
+        let taken_back = negations.filter_map(|negation| shared(negation, rule, places));
         let longer = sample.command().map(|command| Call::bash(&format!("{command} {PLACEHOLDER}")));
         let found = past_rivals.chain(taken_back).filter_map(|text| as_call(&text, places));
         let known = self.with.context.mcp_tools.iter().filter(|tool| rule.pattern.names_tool(tool));

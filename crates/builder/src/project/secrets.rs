@@ -1,7 +1,9 @@
 //! Deny rules for secret files.
 
 use memchr::memmem;
-use sayso_policy::secrets::{self, is_template};
+use sayso_policy::secrets::{
+    self, HOME_SECRETS, USUAL_ENVIRONMENT_FILES, USUAL_KEY_FILES, USUAL_TEMPLATES, is_template,
+};
 use sayso_policy::{Verdict, read_bytes};
 use sayso_tasks::files::{Files, file_name};
 
@@ -10,17 +12,13 @@ use super::task_rules::is_bare;
 use crate::merge::restricts_exception;
 use crate::{Origin, Proposed};
 
-const USUAL_TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
-const KEY_ENDINGS: [&str; 2] = [".pem", ".key"];
-const IN_HOME: [&str; 6] =
-    ["~/.ssh/**", "~/.aws/**", "~/.gnupg/**", "~/.config/gh/hosts.yml", "~/.netrc", "~/.npmrc"];
 const MAX_INDEX_BYTES: u64 = 64 << 20;
 
 pub fn rules(files: &Files, layout: &Layout) -> Vec<Proposed> {
     let deny = |pattern: &str, why: &str| {
         Proposed::new(Verdict::Deny, format!("Read({pattern})"), Origin::Baseline).because(why)
     };
-    let mut rules = vec![deny(".env", "secrets"), deny(".env.*", "secrets")];
+    let mut rules = Vec::from(USUAL_ENVIRONMENT_FILES.map(|pattern| deny(pattern, "secrets")));
     let present = layout
         .entries
         .iter()
@@ -31,9 +29,10 @@ pub fn rules(files: &Files, layout: &Layout) -> Vec<Proposed> {
 
     // Keys that git tracks are test fixtures, and a rule for them would stop every search of the project.
     let index = read_bytes(&files.root.join(".git/index"), MAX_INDEX_BYTES).unwrap_or_default();
-    let untracked =
-        KEY_ENDINGS.iter().filter(|ending| memmem::find(&index, format!("{ending}\0").as_bytes()).is_none());
-    rules.extend(untracked.map(|ending| deny(&format!("*{ending}"), "private keys")));
+    let is_untracked = |pattern: &&&str| {
+        memmem::find(&index, format!("{}\0", pattern.trim_start_matches('*')).as_bytes()).is_none()
+    };
+    rules.extend(USUAL_KEY_FILES.iter().filter(is_untracked).map(|pattern| deny(pattern, "private keys")));
     for (path, kind) in secrets::in_project(&files.root) {
         let name = file_name(&path);
         if !restricts_exception(rules.iter().map(|rule| rule.rule.as_str()), &format!("Read(!{name})"))
@@ -42,6 +41,6 @@ pub fn rules(files: &Files, layout: &Layout) -> Vec<Proposed> {
             rules.push(Proposed { origin: Origin::File(files.short(&path)), ..deny(name, kind.holds) });
         }
     }
-    rules.extend(IN_HOME.map(|pattern| deny(pattern, "credentials")));
+    rules.extend(HOME_SECRETS.iter().map(|pattern| deny(pattern, "credentials")));
     rules
 }

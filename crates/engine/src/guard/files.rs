@@ -51,7 +51,12 @@ impl Agent for ClaudeCode<'_> {
             [&places.claude_json, &places.config_dir, &places.data_dir, &places.state_dir]
                 .map(PathBuf::clone),
         );
-        paths.extend([drop_in_folder(&places.managed_file), places.claude_dir.join("plugins")]);
+        paths.extend(self.0.unread_files().iter().filter_map(|file| Some(file.path()?.into())));
+        paths.extend([
+            places.served_file(),
+            drop_in_folder(&places.managed_file),
+            places.claude_dir.join("plugins"),
+        ]);
         paths.push(places.config_dir.with_file_name("host-terminal-mcp"));
         paths.extend(sayso_agents::guarded_paths(places));
         SettingsPaths {

@@ -117,7 +117,7 @@ impl<'a, 's> Judge<'a, 's> {
         let whole = |tool| self.rules.whole_tool(verdict, tool).next();
         whole(tool)
             .or_else(|| (tool == "Monitor").then(|| whole("Bash"))?)
-            .or_else(|| self.rules.parameter(verdict, tool, |name| call.input.get(name)).next())
+            .or_else(|| self.rules.parameter(verdict, tool, &call.input).next())
     }
 
     /// Looks for an allow rule among those in force, then among those on trial.

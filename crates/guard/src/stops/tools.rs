@@ -17,7 +17,7 @@ pub fn find(stops: &mut Stops, action: &Action) {
     let rules = stops.context.rules;
     for verdict in [Verdict::Deny, Verdict::Ask] {
         let whole = action.tools().flat_map(|tool| rules.whole_tool(verdict, tool));
-        for rule in whole.chain(rules.parameter(verdict, action.tool, |name| action.input.get(name))) {
+        for rule in whole.chain(rules.parameter(verdict, action.tool, action.input)) {
             stops.add(Stop::by_rule(action.tool, rule, None), None);
         }
         let named = match action.deed {

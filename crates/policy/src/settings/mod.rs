@@ -34,6 +34,8 @@ pub struct SettingsFile {
     /// As written, even if the file is dropped.
     pub keys: Keys,
     pub regex: RegexBlock,
+    /// Why the host does not read the file at all.
+    pub unread: Option<Dormancy>,
 }
 
 /// What makes the host discard a file.
@@ -101,7 +103,15 @@ impl SettingsFile {
                 rule.dormant.get_or_insert(Dormancy::DroppedFile);
             }
         }
-        Self { source, flaw, rules, keys, regex, text }
+        Self { source, flaw, rules, keys, regex, text, unread: None }
+    }
+
+    /// The file as one that the host does not read, with only what restricts left in it.
+    pub(crate) fn set_aside(mut self, why: Dormancy) -> Self {
+        self.rules.retain(|rule| rule.verdict.restricts() && rule.dormant != Some(Dormancy::Malformed));
+        self.rules.iter_mut().for_each(|rule| rule.dormant = Some(why));
+        self.regex.rules.retain(|rule| rule.verdict.restricts());
+        Self { unread: Some(why), ..self }
     }
 
     pub fn scope(&self) -> Scope {

@@ -173,3 +173,25 @@ fn a_deny_rule_holds_at_the_end_of_the_link_that_it_names() {
     let policy = Policy::load(&Sources::new(&places));
     assert!(policy.in_force().path(Deny, Read, &real.join("later/key"), cwd).is_some());
 }
+
+#[test]
+fn the_guard_alone_holds_a_managed_file_under_a_served_policy() {
+    let (_root, places) = scratch();
+    write(
+        &places.managed_file,
+        r#"{"permissions": {"deny": ["A"], "allow": ["B"]}, "disableAllHooks": true}"#,
+    );
+    // The tests' own environment may name another provider.
+    let direct =
+        r#"{"env": {"ANTHROPIC_BASE_URL": "", "CLAUDE_CODE_USE_BEDROCK": "", "CLAUDE_CODE_USE_VERTEX": ""}}"#;
+    write(places.file(Scope::User), direct);
+    for (served, in_force, as_meant) in
+        [("{}", "AB", "AB"), (r#"{"permissions": {"ask": ["C"]}}"#, "C", "CA")]
+    {
+        write(places.served_file(), served);
+        let policy = Policy::load(&Sources::new(&places));
+        let texts = |rules: sayso_policy::Rules| rules.iter().map(|rule| &*rule.text).collect::<String>();
+        assert_eq!([texts(policy.in_force()), texts(policy.as_meant())], [in_force, as_meant]);
+        assert_eq!(policy.hooks_disabled(Scope::User).is_some(), in_force == "AB");
+    }
+}

@@ -78,7 +78,7 @@ fn save(reading: &mut Reading) {
 }
 
 fn apply(reading: &mut Reading, key: &str, value: &Arg) {
-    let is_among = |keys: &str| keys.split_ascii_whitespace().any(|glob| words::matches_glob(glob, key));
+    let is_among = |keys: &str| keys.split_ascii_whitespace().any(|glob| sayso_shell::stars_match(glob, key));
     let is_idle = value.literal().is_some_and(|text| IDLE_COMMANDS.contains(&text));
     if is_among(HARMLESS) || is_idle && is_among("core.pager pager.* *.editor core.fsmonitor") {
         return;

@@ -83,15 +83,15 @@ fn passes(arg: &Arg, test: ValueTest) -> Truth {
     let fold = |text: &str| if test.any_case { text.to_lowercase() } else { text.to_owned() };
     let known = fold(arg.prefix());
     let matches = |glob: &str| {
-        let Arg::Unknown(unknown) = arg else { return Truth::of(words::matches_glob(glob, &known)) };
+        let Arg::Unknown(unknown) = arg else { return Truth::of(sayso_shell::stars_match(glob, &known)) };
         let head = glob.split('*').next().unwrap_or_default();
         let is_whole = !unknown.splits || known.is_empty() && unknown.suffix.is_empty();
         if unknown.shape == Shape::Number && is_whole && !glob.contains(|c: char| c.is_ascii_digit()) {
             // Without a digit in the glob, every number fares alike.
-            Truth::of(words::matches_glob(glob, &fold(&format!("{known}1{}", unknown.suffix))))
+            Truth::of(sayso_shell::stars_match(glob, &fold(&format!("{known}1{}", unknown.suffix))))
         } else if unknown.splits {
             Truth::Undecided
-        } else if glob.ends_with('*') && words::matches_glob(glob, &known) {
+        } else if glob.ends_with('*') && sayso_shell::stars_match(glob, &known) {
             Truth::Yes
         } else if head.starts_with(&known) || glob.contains('*') && known.starts_with(head) {
             Truth::Undecided

@@ -2,7 +2,6 @@
 
 use super::Scan;
 use crate::schema::{OptionSpec, Style};
-use crate::words;
 
 const GNU_OPTIONS: &str = "--help:info --version:info";
 
@@ -49,7 +48,7 @@ impl<'a> Scan<'a> {
 
     pub(super) fn glob_spec(&self, word: &str) -> Option<OptionSpec<'a>> {
         self.specs_holding("*")
-            .find(|spec| spec.names().any(|name| name.contains('*') && words::matches_glob(name, word)))
+            .find(|spec| spec.names().any(|name| name.contains('*') && sayso_shell::stars_match(name, word)))
     }
 
     fn abbreviated_spec(&self, start: &str) -> Option<OptionSpec<'a>> {

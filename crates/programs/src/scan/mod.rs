@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 
 use sayso_shell::Arg;
 
+use crate::Catalog;
 use crate::schema::{OptionSpec, Record, Style};
-use crate::{Catalog, words};
 
 /// How often one entry may lead to another through `means`.
 const MAX_DETOURS: usize = 8;
@@ -183,7 +183,7 @@ impl<'a> Scan<'a> {
             return Some(word.to_owned());
         }
         let names = self.catalog.subcommands_near(&self.key, word);
-        let globs = names.iter().filter(|name| words::matches_glob(name, word));
+        let globs = names.iter().filter(|name| sayso_shell::stars_match(name, word));
         if let Some(glob) = globs.max_by_key(|glob| glob.len()) {
             return Some((*glob).to_owned());
         }

@@ -45,6 +45,7 @@ impl fmt::Display for Defect {
 pub(crate) fn is_skipped(pattern: &Pattern, verdict: Verdict) -> bool {
     pattern.specifier == Specifier::Malformed
         || (verdict == Verdict::Allow && has_unanchored_star(&pattern.tool))
+        || (verdict == Verdict::Allow && pattern.tool.starts_with("mcp__") && pattern.content.is_some())
 }
 
 fn has_unanchored_star(tool: &str) -> bool {
@@ -78,6 +79,9 @@ fn found(
 fn first_defect(text: &str, verdict: Verdict) -> Option<Defect> {
     if text.trim().is_empty() {
         return found(DefectKind::Malformed, "the rule is empty", None);
+    }
+    if !text.contains(|character: char| character.is_alphanumeric() || character == '*') {
+        return found(DefectKind::Fragment, "it is a stray piece of a script, and names no tool", None);
     }
     if text.trim() != text {
         return found(
@@ -114,9 +118,14 @@ fn name_defect(name: &str, rest: &str, verdict: Verdict) -> Option<Defect> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-*".contains(&byte));
     if tools::KNOWN.contains(&tools::canonical(name)) {
         None
-    } else if name.starts_with("mcp__") && !rest.is_empty() {
+    } else if name.starts_with("mcp__")
+        && !rest.is_empty()
+        && is_skipped(&Pattern::parse(&with_name(name)), verdict)
+    {
         let fix = matches!(rest, "(*)" | "()").then(|| name.to_owned());
-        found(Malformed, "an MCP rule takes no parentheses", fix)
+        let why =
+            "an MCP rule takes no parentheses, except `(name:value)` in a deny or ask rule for one tool";
+        found(Malformed, why, fix)
     } else if let Some((tool, content)) = name.strip_suffix(']').and_then(|name| name.split_once('[')) {
         found(Malformed, "a specifier stands in round parentheses", [format!("{tool}({content})")])
     } else if name.contains('|') {
@@ -127,7 +136,7 @@ fn name_defect(name: &str, rest: &str, verdict: Verdict) -> Option<Defect> {
         found(
             UnknownTool,
             "an MCP name has only letters, digits, `_` and `-`",
-            (!name.contains(".*")).then_some(plain),
+            (!name.contains(".*")).then(|| with_name(&plain)),
         )
     } else if is_plain && name.contains('*') {
         if verdict == Verdict::Allow && has_unanchored_star(name) {

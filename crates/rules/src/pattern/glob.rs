@@ -1,15 +1,5 @@
 //! Wildcards within one name, matched straight from their text.
 
-/// Whether `text` matches a pattern in which only `*` is special.
-pub fn stars_match(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between
-        .and_then(|text| middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)))
-        .is_some()
-}
-
 /// Whether a file's name matches one segment of a path rule: `*`, `?`, `[a-z]` and `\` escapes.
 ///
 /// Unlike git, the host takes `!` and `^` in a class for themselves.

@@ -5,12 +5,13 @@ mod domain;
 mod glob;
 mod path;
 
-use serde_json::Value;
+pub use sayso_shell::stars_match;
+use serde_json::{Map, Value};
 
 pub use self::command::{CommandPattern, Piece};
 pub(crate) use self::command::{first_word, squeeze};
 pub use self::domain::{DomainPattern, host_of};
-pub use self::glob::{name_matches, stars_match};
+pub use self::glob::name_matches;
 pub use self::path::{Anchor, PathPattern, Segment};
 pub(crate) use self::path::{Target, relative_names};
 use crate::tools;
@@ -50,7 +51,11 @@ impl Pattern {
         let content = content.filter(|&content| content != "*").map(unescape);
         let specifier = match (tool, content.as_deref()) {
             (_, Some("")) => Specifier::Malformed,
-            _ if has_parentheses && tool.starts_with("mcp__") => Specifier::Malformed,
+            _ if has_parentheses && tool.starts_with("mcp__") => {
+                let is_one_tool = matches!(tools::mcp_parts(tool), Some((_, Some(_)))) && !tool.contains('*');
+                let is_parameter = content.as_deref().and_then(name_and_value).is_some();
+                if is_one_tool && is_parameter { Specifier::Name } else { Specifier::Malformed }
+            }
             (_, None) => Specifier::Any,
             ("Bash" | "PowerShell", Some(content)) => Specifier::Command(CommandPattern::parse(content)),
             ("Read" | "Edit" | "Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", Some(content)) => {
@@ -95,21 +100,48 @@ impl Pattern {
 
     /// The content read as `name:value`, which deny and ask rules compare with the tool's input.
     pub fn parameter(&self) -> Option<(&str, &str)> {
-        let (name, value) = self.content.as_ref()?.split_once(':')?;
-        let (name, value) = (name.trim(), value.trim());
-        let is_name = !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let usable = is_name && !value.is_empty() && tools::primary_field(&self.tool) != Some(name);
-        (usable && self.specifier != Specifier::Malformed).then_some((name, value))
+        let (name, value) = name_and_value(self.content.as_ref()?)?;
+        let usable = tools::primary_field(&self.tool) != Some(name) && self.specifier != Specifier::Malformed;
+        usable.then_some((name, value))
     }
 
-    /// Whether `value`, the input's field that [`Self::parameter`] names, is one that the rule means.
-    pub fn matches_parameter(&self, value: &Value) -> bool {
-        self.parameter().is_some_and(|(_, wanted)| match value {
-            Value::String(text) => stars_match(wanted, text.trim()),
-            Value::Bool(_) | Value::Number(_) => stars_match(wanted, &value.to_string()),
-            _ => false,
-        })
+    /// Whether a tool's input has the field that [`Self::parameter`] names, with a value that the rule means.
+    pub fn matches_parameter(&self, input: &Map<String, Value>) -> bool {
+        let Some((name, wanted)) = self.parameter() else { return false };
+        if tools::mcp_parts(&self.tool).is_none() {
+            return input.get(name).and_then(scalar).is_some_and(|text| stars_match(wanted, &text));
+        }
+        // An MCP tool's argument matches in any case, and by anything that it holds at any depth.
+        let named = input.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
+        let (mut values, wanted) = (Vec::from_iter(named.map(|(_, value)| value)), wanted.to_lowercase());
+        while let Some(value) = values.pop() {
+            match value {
+                Value::Null => {}
+                _ if wanted == "*" => return true,
+                Value::Array(entries) => values.extend(entries),
+                Value::Object(fields) => values.extend(fields.values()),
+                _ if scalar(value).is_some_and(|text| stars_match(&wanted, &text.to_lowercase())) => {
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+fn name_and_value(content: &str) -> Option<(&str, &str)> {
+    let (name, value) = content.split_once(':')?;
+    let (name, value) = (name.trim(), value.trim());
+    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+    (is_name && !name.is_empty() && !value.is_empty()).then_some((name, value))
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        _ => None,
     }
 }
 

@@ -1,8 +1,12 @@
 //! The names of files that hold secrets, and of their harmless templates.
 
+use crate::stars_match;
+
+const PUBLIC_MARKERS: [&str; 3] = ["public key-----", "public key block-----", "certificate-----"];
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct SecretFile {
-    /// A file name with at most one `*`, at its start or end. As a path rule it matches at any depth.
+    /// A file name with stars. As a path rule it matches at any depth.
     pub pattern: &'static str,
     pub holds: &'static str,
     /// Files of this name are often harmless. One is secret only if its text has one of these, in any case.
@@ -66,6 +70,11 @@ pub const SECRET_FILES: &[SecretFile] = &[
     },
 ];
 
+/// The patterns among those that are worth a deny rule before a project has such a file.
+pub const USUAL_ENVIRONMENT_FILES: [&str; 2] = [".env", ".env.*"];
+pub const USUAL_KEY_FILES: [&str; 2] = ["*.pem", "*.key"];
+pub const USUAL_TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
+
 /// Path patterns, as written in a rule, for the credentials in a home folder.
 pub const HOME_SECRETS: &[&str] = &[
     "~/.ssh/**",
@@ -94,24 +103,29 @@ pub fn is_template(file_name: &str) -> bool {
         .any(|part| TEMPLATE_ENDINGS.iter().any(|end| part.eq_ignore_ascii_case(end)))
 }
 
-/// The kind of secret file that this name suggests. Templates are none.
+/// The kind of secret file that this name suggests. Templates and public keys are none.
 pub fn secret_file(file_name: &str) -> Option<&'static SecretFile> {
     let name = file_name.to_ascii_lowercase();
-    let kind = SECRET_FILES.iter().find(|kind| match kind.pattern.split_once('*') {
-        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-        None => name == kind.pattern,
-    })?;
-    (!is_template(&name)).then_some(kind)
+    let kind = SECRET_FILES.iter().find(|kind| stars_match(kind.pattern, &name))?;
+    let is_public = kind.pattern == "*.key"
+        && name.split(['.', '-', '_']).any(|word| matches!(word, "pub" | "public" | "pubkey" | "publickey"))
+        && !name.contains("priv");
+    (!is_template(&name) && !is_public).then_some(kind)
 }
 
 impl SecretFile {
     /// Whether a file of this kind is secret. `read` is called only where the name does not settle it.
     pub fn is_confirmed_by(&self, read: impl FnOnce() -> Option<String>) -> bool {
+        let text = || read().map(|text| text.to_ascii_lowercase());
+        if self.pattern == "*.key" {
+            // A private key can have any form, while a public one says what it is.
+            let is_public = |text: String| {
+                !text.contains("private") && PUBLIC_MARKERS.iter().any(|marker| text.contains(marker))
+            };
+            return !text().is_some_and(is_public);
+        }
         self.markers.is_empty()
-            || read().is_some_and(|text| {
-                let text = text.to_ascii_lowercase();
-                self.markers.iter().any(|marker| text.contains(marker))
-            })
+            || text().is_some_and(|text| self.markers.iter().any(|marker| text.contains(marker)))
     }
 }
 
@@ -133,6 +147,10 @@ mod tests {
     fn a_certificate_is_no_secret() {
         let pem = secret_file("server.pem").unwrap();
         assert!(!pem.is_confirmed_by(|| Some("-----BEGIN CERTIFICATE-----".into())));
+        let key = secret_file("repository.key").unwrap();
+        assert!(!key.is_confirmed_by(|| Some("-----BEGIN PGP PUBLIC KEY BLOCK-----".into())));
+        assert!(key.is_confirmed_by(|| Some("0f3a".into())) && key.is_confirmed_by(|| None));
+        assert_eq!(secret_file("jwt-public.key"), None);
         assert!(pem.is_confirmed_by(|| Some("-----BEGIN EC PRIVATE KEY-----".into())));
     }
 }
