@@ -4,13 +4,13 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sayso_audit::{Audit, Context, Finding, Severity};
 use sayso_builder::Proposal;
 use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History};
-use sayso_builder::merge::RuleSource;
 use sayso_builder::plan::Plan;
-use sayso_builder::project::{self, Effects};
+use sayso_builder::project::{self, Effects, Followed};
 use sayso_builder::tasks::Tasks;
 use sayso_engine::{CachedDisk, Disk, RealDisk, Session, guard, test_file};
 use sayso_policy::install::{self, Setup};
@@ -30,10 +30,14 @@ pub struct Args {
     /// Apply the proposal without asking
     #[arg(long)]
     write: bool,
+    /// Whose settings get the rules. With `user`, the deny and ask rules that suit every project
+    #[arg(long, default_value = "project",
+        value_parser = PossibleValuesParser::new(["project", "user"]).try_map(|scope| scope.parse::<Scope>()))]
+    scope: Scope,
     /// Also install the guard, in these settings [default: user]
     #[arg(long, value_name = "SCOPE", num_args = 0..=1, default_missing_value = "user", value_parser = writable_scope())]
     with_hook: Option<Scope>,
-    /// Add the team's own rules: a settings file, or lines of `deny|ask|allow RULE` (repeatable)
+    /// Add the team's own rules: a settings file, or lines of `deny|ask|allow RULE` (repeatable). `sayso sync` keeps them up to date
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
     /// Also write the rules that are marked for review
@@ -60,23 +64,35 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let places = Places::discover(args.project.as_deref())?;
-    let is_home = places.file(Scope::Project) == places.file(Scope::User);
-    ensure!(!is_home, "this is your home folder; run `sayso init` in a project, or name one with --project");
-    let sources = args.source.iter().map(|path| RuleSource::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let is_for_project = args.scope == Scope::Project;
+    ensure!(
+        !is_for_project || places.file(Scope::Project) != places.file(Scope::User),
+        "this is your home folder; run `sayso init` in a project, or protect them all with --scope user"
+    );
+    ensure!(is_for_project || !args.mcp, "--mcp is for one project; `sayso mcp --scope user` is for all");
     let before = load_and_warn(&Sources::trusted(&places));
     let disk = CachedDisk::new(RealDisk);
 
-    let mut found = project::propose(&places, &disk);
-    found.add_sources(&sources);
-    found.fit(&before, &disk);
-    found.prune(&before, &disk, before.is_guarded() || args.with_hook.is_some());
+    let followed = (!args.source.is_empty())
+        .then(|| Followed::read(&before, args.scope, &args.source, &[]))
+        .transpose()?;
+    let survey = args.mcp.then(|| mcp::survey(&places, &mcp::Selection::default())).transpose()?;
+    let mut plan = Plan::default();
+    let mut found = if is_for_project { project::propose(&places, &disk) } else { project::baseline() };
+    if let Some(followed) = &followed {
+        followed.remove_stale(&mut plan, &places)?;
+        found.add_sources(&followed.sources);
+        found.stale.clone_from(&followed.stale);
+    }
+    let own = plan.policy(&before);
+    found.fit(&own, args.scope, &disk);
+    found.prune(&own, &disk, before.is_guarded() || args.with_hook.is_some());
     for (file, cause) in &found.problems {
         output::warning(format_args!("skipped {}: {cause}", file.display()));
     }
 
-    let survey = args.mcp.then(|| mcp::survey(&places, &mcp::Selection::default())).transpose()?;
-    let mut plan = Plan::default();
     plan.add_rules(&places, &found.proposal)?;
+    followed.iter().try_for_each(|followed| followed.record(&mut plan, &own, &found.proposal))?;
     if let Some(survey) = &survey {
         // Which servers are configured and approved is personal.
         plan.edit(&places.local_file, Some(Scope::Local), |text| {
@@ -89,7 +105,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         plan.edit(&install::file(places, scope), Some(scope), move |text| setup.insert(text, places))?;
     }
     let store = history::Origin::ThisProject(places.claude_dir.join("projects"));
-    let past = if args.no_history { History::default() } else { transcripts::read(&places, store, None)? };
+    let past = if args.no_history || !is_for_project {
+        History::default()
+    } else {
+        transcripts::read(&places, store, None)?
+    };
     let learnt = args.learn(&plan.policy(&before), &past, &disk)?;
     let (to_write, held_back) = learnt.split(|rule| args.include_review || !rule.review);
     plan.add_rules(&places, &to_write)?;
@@ -98,9 +118,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let after = plan.policy(&before);
     let expected = project::expectations(&found.proposal, &after, &disk);
     let effects = Effects::new(&before, &after, &expected, &past, &disk);
-    plan.edit(&places.project.join(test_file::DEFAULT_PATH), None, move |text| {
-        Ok::<_, Infallible>(project::with_expectations(text, &expected))
-    })?;
+    if is_for_project {
+        plan.edit(&places.project.join(test_file::DEFAULT_PATH), None, move |text| {
+            Ok::<_, Infallible>(project::with_expectations(text, &expected))
+        })?;
+    }
     plan.keep_local_file_out_of_git(&places)?;
 
     let broad = broad_rules(&before, &after);
@@ -138,7 +160,7 @@ impl Args {
             (_, true) => output::remark(format_args!("Wrote {}.", files.join(", "))),
             (_, false) => output::remark("Nothing was written. Add --write to apply this."),
         }
-        if writes && !is_recorded_as_trusted(places) {
+        if writes && self.scope == Scope::Project && !is_recorded_as_trusted(places) {
             output::remark("The allow rules hold once you have trusted this folder in Claude Code.");
         }
         if report.after.shuts_out(Scope::Project) {

@@ -66,7 +66,13 @@ pub fn install(args: Args) -> anyhow::Result<Outcome> {
         let obstacle = if agent.is_claude() {
             let policy = load_and_warn(&Sources::trusted(&places));
             remark_on_others(&policy, path, "also");
-            policy.hooks_disabled(scope).map(|why| why.to_string())
+            let unread = policy.unread_files().iter().find(|file| file.path() == Some(path));
+            let unread = unread.and_then(|file| Some(file.unread?.to_string()));
+            let obstacle = policy.hooks_disabled(scope).map(|why| why.to_string()).or(unread);
+            if obstacle.is_none() && !setup.observe {
+                output::protection::summary(&policy, scope).into_iter().for_each(output::remark);
+            }
+            obstacle
         } else {
             let installed = agent.installations(&places).into_iter().find(|it| it.file == path);
             installed.and_then(|installed| agent.obstacle(&places, &installed))

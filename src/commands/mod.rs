@@ -21,6 +21,7 @@ mod report;
 mod rules;
 mod serve;
 mod sources;
+mod sync;
 mod test;
 
 use clap::{Parser, Subcommand};
@@ -49,6 +50,8 @@ pub enum Command {
     Remove(rules::Args),
     /// Join files of rules into one set, and report what is at odds
     Merge(merge::Args),
+    /// Bring the rules that came from a team's file up to date
+    Sync(sync::Args),
     /// Find dead, broad and leaky rules, and mend them
     Check(check::Args),
     /// The half of `check` that finds what is wrong with the files as written
@@ -125,6 +128,7 @@ impl Command {
             Self::Mcp(args) => mcp::run(args),
             Self::Init(args) => init::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Sync(args) => sync::run(args),
             Self::Profile(args) => profile::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Completions(args) => completions::run(args),

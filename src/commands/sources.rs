@@ -119,9 +119,7 @@ pub fn load_and_warn(sources: &Sources) -> Policy {
 /// Git finds its root from any folder and Claude Code does not, so a run from a subfolder gets a hint too.
 pub fn warn_of_unread(policy: &Policy) {
     policy.unread_notes().for_each(output::warning);
-    let is_shared = |file: &&SettingsFile| file.scope() == Scope::Project;
-    let above = policy.unread_files().iter().find(is_shared).and_then(|file| file.path()?.ancestors().nth(2));
-    if let Some(folder) = above.filter(|_| !policy.files().iter().any(|file| is_shared(&file))) {
+    if let Some(folder) = policy.places().configured_parent() {
         let folder = policy.places().shorten(folder);
         output::remark(format_args!("If you start Claude Code in {folder}, add --project {folder}"));
     }

@@ -35,6 +35,12 @@ impl Report<'_> {
         for scope in [Scope::Project, Scope::Local, Scope::User] {
             self.rules(&mut out, scope, verbose)?;
         }
+        let stale = self
+            .found
+            .stale
+            .iter()
+            .map(|(verdict, rule)| (&**rule, format!("no longer {verdict} in your source")));
+        list(&mut out, "Taken out", stale.collect(), usize::MAX)?;
         let places = self.after.places();
         if !self.before.is_guarded()
             && let Some(guard) = self.after.guard_installations().first()
@@ -129,7 +135,9 @@ impl Report<'_> {
                 Grouped(count(change.after))
             )
         };
-        heading(out, "Prompts in default mode")?;
+        if commands.after.total() + history.after.total() > 0 {
+            heading(out, "Prompts in default mode")?;
+        }
         for (change, noun, which) in
             [(commands, "project command", " with a rule"), (history, "past call", "")]
         {
@@ -175,6 +183,7 @@ impl Report<'_> {
             "rules": in_order.map(rule).collect::<Vec<_>>(),
             "for_review": self.found.held_back.rules().iter().map(rule).collect::<Vec<_>>(),
             "undecided": self.found.undecided,
+            "removed": Value::from_iter(self.found.stale.iter().map(|(list, rule)| json!({"list": list, "rule": rule}))),
             "left_out": self.found.left_out,
             "broad": broad.collect::<Vec<_>>(),
             "effects": self.effects,

@@ -15,6 +15,7 @@ mod pipe;
 pub mod policy;
 pub mod preview;
 pub mod profile;
+pub mod protection;
 pub mod report;
 pub mod sandbox;
 

@@ -26,4 +26,5 @@ mod rules;
 mod schema;
 mod scratch;
 mod serve;
+mod sync;
 mod transcript;

@@ -147,6 +147,14 @@ impl Places {
         self.project.ancestors().find(|folder| folder.join(".git").exists())
     }
 
+    /// If the project has no shared settings: the nearest folder above it, in the same checkout, that has.
+    pub fn configured_parent(&self) -> Option<&Path> {
+        let checkout = self.checkout()?;
+        let mut folders = self.project.ancestors().take_while(|folder| folder.starts_with(checkout));
+        let found = folders.find(|folder| folder.join(PROJECT_FILE).is_file())?;
+        (found != self.project && found != self.home).then_some(found)
+    }
+
     /// If the repository has worktrees: their top folders, and that of the main checkout.
     pub(crate) fn checkouts(&self) -> Vec<PathBuf> {
         let Some(main) = &self.repository else { return Vec::new() };

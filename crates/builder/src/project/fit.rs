@@ -45,8 +45,8 @@ impl Findings {
         }
     }
 
-    /// Takes out what would undo a rule of the project's settings, or be undone by one.
-    pub fn fit(&mut self, policy: &Policy, disk: &dyn Disk) {
+    /// Aims the proposal at one settings file, and takes out what would undo a rule there, or be undone by one.
+    pub fn fit(&mut self, policy: &Policy, scope: Scope, disk: &dyn Disk) {
         if policy.sandbox().is_on() {
             // An allow rule would let its command leave the sandbox unasked.
             self.proposal.add(
@@ -54,7 +54,9 @@ impl Findings {
                     .because("leaves the sandbox"),
             );
         }
-        let shared = policy.all_rules().filter(|rule| rule.source.scope == Scope::Project);
+        self.proposal =
+            std::mem::take(&mut self.proposal).into_iter().map(|ours| Proposed { scope, ..ours }).collect();
+        let shared = policy.all_rules().filter(|rule| rule.source.scope == scope);
         let existing: Vec<(Verdict, &str)> = shared.map(|rule| (rule.verdict, rule.text.as_str())).collect();
         let is_new = |ours: &Proposed| !existing.contains(&(ours.verdict, &ours.rule));
         let list = |verdict| existing.iter().filter(move |rule| rule.0 == verdict).map(|rule| rule.1);
@@ -67,6 +69,12 @@ impl Findings {
                 "it would undo {}",
                 exceptions.find(|rule| restricts_exception([ours.rule.as_str()], rule))?
             ))
+        });
+        self.take_out(|ours| {
+            let mut stricter = Verdict::ALL.into_iter().filter(|&other| other > ours.verdict);
+            let winner = stricter.find(|&other| existing.contains(&(other, &ours.rule)));
+            let winner = winner.filter(|_| matches!(ours.origin, Origin::Source(_)))?;
+            Some(format!("{} in your source, but your own {winner} rule wins", ours.verdict))
         });
 
         let proposed = self.proposal.rules().iter().map(|ours| (ours.verdict, ours.rule.as_str()));

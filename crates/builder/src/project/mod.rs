@@ -4,6 +4,7 @@ mod documents;
 mod effects;
 mod expectations;
 mod fit;
+mod followed;
 mod layout;
 mod mentions;
 mod presets;
@@ -23,6 +24,7 @@ use serde::Serialize;
 
 pub use self::effects::{Change, Effects, Tally};
 pub use self::expectations::{Expectation, expectations, with_expectations};
+pub use self::followed::{FollowError, Followed};
 use self::layout::Layout;
 use self::mentions::Mentioned;
 use self::task_rules::{Candidate, Ruling};
@@ -42,6 +44,8 @@ pub struct Findings {
     /// Tasks that get no rule, and so go on prompting.
     pub undecided: Vec<Undecided>,
     pub left_out: Vec<LeftOut>,
+    /// Rules that came from a source, and that it has dropped since.
+    pub stale: Vec<(Verdict, String)>,
     /// Files that could not be read, each with the cause.
     pub problems: Vec<(PathBuf, String)>,
 }
@@ -109,6 +113,12 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
     found.proposal.extend(allows);
     found.problems = tasks.defined.files.problems();
     found
+}
+
+/// The deny and ask rules that suit every project.
+pub fn baseline() -> Findings {
+    let rules = secrets::usual().chain(presets::baseline()).filter(|rule| rule.verdict.restricts());
+    Findings { proposal: rules.collect(), ..Findings::default() }
 }
 
 /// The tasks that CI and the documents call, as they spell them. A document can name only those that build.

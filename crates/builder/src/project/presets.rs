@@ -26,27 +26,36 @@ struct Preset {
     allow: Vec<String>,
 }
 
+fn presets() -> Vec<Preset> {
+    toml::from_str::<Presets>(include_str!("presets.toml")).expect("the presets are tested").preset
+}
+
+pub fn baseline() -> Vec<Proposed> {
+    let always = presets().into_iter().filter(|preset| preset.files.is_empty());
+    always.flat_map(|preset| preset.rules(&Origin::Baseline, str::to_owned)).collect()
+}
+
 pub fn rules(files: &Files, layout: &Layout) -> Vec<Proposed> {
-    let presets: Presets = toml::from_str(include_str!("presets.toml")).expect("the presets are tested");
-    let mut rules = Vec::new();
-    for preset in &presets.preset {
-        let origin = match preset.evidence(files, layout) {
-            Some(file) => Origin::File(files.short(file)),
-            None if preset.files.is_empty() => Origin::Baseline,
-            None => continue,
-        };
-        for (verdict, patterns) in Verdict::ALL.into_iter().zip([&preset.deny, &preset.ask, &preset.allow]) {
-            let why = if verdict.restricts() { preset.why.as_str() } else { "" };
-            let rule = |pattern: &String| {
-                Proposed::new(verdict, format!("Bash({})", layout.spell(pattern)), origin.clone())
-            };
-            rules.extend(patterns.iter().map(|pattern| rule(pattern).because(why)));
-        }
-    }
-    rules
+    let found = presets().into_iter().filter_map(|preset| {
+        let origin = Origin::File(files.short(preset.evidence(files, layout)?));
+        Some(preset.rules(&origin, |pattern| layout.spell(pattern)))
+    });
+    baseline().into_iter().chain(found.flatten()).collect()
 }
 
 impl Preset {
+    fn rules(&self, origin: &Origin, spell: impl Fn(&str) -> String) -> Vec<Proposed> {
+        let mut rules = Vec::new();
+        for (verdict, patterns) in Verdict::ALL.into_iter().zip([&self.deny, &self.ask, &self.allow]) {
+            let why = if verdict.restricts() { self.why.as_str() } else { "" };
+            let rule = |pattern: &String| {
+                Proposed::new(verdict, format!("Bash({})", spell(pattern)), origin.clone())
+            };
+            rules.extend(patterns.iter().map(|pattern| rule(pattern).because(why)));
+        }
+        rules
+    }
+
     fn evidence<'l>(&self, files: &Files, layout: &'l Layout) -> Option<&'l PathBuf> {
         let is_named =
             |path: &&PathBuf| self.files.iter().any(|pattern| stars_match(pattern, file_name(path)));
