@@ -54,7 +54,7 @@ impl Entry {
         let is_stop = decision.is_some_and(|decision| decision.verdict.restricts());
         let reason = match weighed {
             Ok(_) => step.map(|step| step.why().to_string()).unwrap_or_default(),
-            Err(gap) => gap.why.clone(),
+            Err(gap) => gap.why.to_string(),
         };
         Self {
             time: Timestamp::now(),

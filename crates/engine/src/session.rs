@@ -96,6 +96,7 @@ impl<'a> Session<'a> {
             agent: Arc::new(guard::ClaudeCode(self.policy)),
             stance: Stance {
                 allows: matches!(self.mode, Mode::Default | Mode::AcceptEdits | Mode::DontAsk),
+                reads_freely: true,
                 edits_freely: self.mode == Mode::AcceptEdits,
                 reads_outside: !self.policy.blocks_reads_outside(),
                 is_unattended: matches!(self.mode, Mode::DontAsk | Mode::BypassPermissions),

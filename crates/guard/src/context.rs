@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_rules::{Access, Levels, Rules};
+use sayso_rules::{Access, Levels, Rules, secrets};
 
 use crate::stops::Readings;
-use crate::{Config, Conversation, Disk, paths};
+use crate::{Config, Conversation, Disk, FileKind, paths};
+
+const SECRET_LIMIT: u64 = 4 << 20;
 
 #[derive(Clone)]
 pub struct Context<'a> {
@@ -32,6 +34,8 @@ pub struct Context<'a> {
 pub struct Stance {
     /// Without it the guard only stops, and seeks no proof.
     pub allows: bool,
+    /// A command that is known only to read needs no rule.
+    pub reads_freely: bool,
     /// Files in the working directories may be changed without a rule.
     pub edits_freely: bool,
     /// An allow rule may open files outside the working directories.
@@ -100,7 +104,7 @@ impl<'a> Context<'a> {
             folders: Arc::new([project.into()]),
             agent: Arc::new(Anyone),
             stance: Stance {
-                allows: true,
+                allows: true, reads_freely: true,
                 edits_freely: false,
                 reads_outside: true,
                 is_unattended: false,
@@ -131,6 +135,18 @@ impl<'a> Context<'a> {
     /// By the text of an absolute, normalized path. Ask about the resolved path, too.
     pub fn is_in_working_directory(&self, path: &Path) -> bool {
         self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Whether a file's name and, where that does not settle it, its text show it to hold secrets.
+    pub fn holds_secrets(&self, file: &Path) -> bool {
+        let in_home = |pattern: &&str| {
+            let path = pattern.trim_start_matches("~/").trim_end_matches("/**");
+            file.strip_prefix(self.home).is_ok_and(|inside| inside.starts_with(path))
+        };
+        let kind = file.file_name().and_then(|name| secrets::secret_file(name.to_str()?));
+        let is_confirmed = |kind: &secrets::SecretFile| kind.is_confirmed_by(|| self.disk.read(file, SECRET_LIMIT));
+        (kind.is_some_and(is_confirmed) && self.disk.kind(file) != Some(FileKind::Directory))
+            || (!file.starts_with(self.project) || self.home.starts_with(self.project)) && secrets::HOME_SECRETS.iter().any(in_home)
     }
 
     pub fn shorten(&self, path: &Path) -> String {

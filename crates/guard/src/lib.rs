@@ -32,6 +32,7 @@ mod safeguards;
 pub mod search;
 mod stop;
 mod stops;
+mod variables;
 mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -40,7 +41,7 @@ pub use action::{Action, Deed};
 pub use config::{Config, ConfigError};
 pub use context::{Agent, Context, SettingsPaths, Stance};
 pub use disk::{Disk, FileKind, MemoryDisk};
-pub use prove::{Gap, Grant, Ground, Proof, allowing_rule, only_reads};
+pub use prove::{Gap, Grant, Ground, Lack, Proof, Start, Unsupported};
 pub use safeguards::{Conversation, Danger, OnDisk};
 pub use stop::{Cause, Stop, Unsure};
 pub use stops::{Readings, plain_forms};

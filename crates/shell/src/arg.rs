@@ -1,6 +1,6 @@
 //! A word after expansion: its text, or the little that is known of it.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 /// One argument of a command. A word with a known set of values is judged once for each of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,4 +84,23 @@ impl fmt::Display for Arg {
             Self::Unknown(unknown) => write!(out, "{}…{}", unknown.prefix, unknown.suffix),
         }
     }
+}
+
+/// The words, quoted where a shell would need it. Unknown text shows as `…`.
+pub fn spell(argv: &[Arg]) -> String {
+    let mut text = String::new();
+    for arg in argv {
+        let needs_quotes = |word: &str| {
+            word.is_empty() || word.contains(|c: char| c.is_whitespace() || "'\"\\;&|<>()$`".contains(c))
+        };
+        let _ = match arg {
+            Arg::Literal(word) if needs_quotes(word) => write!(text, "'{}' ", word.replace('\'', r"'\''")),
+            Arg::Unknown(word) if word.prefix.contains(' ') || word.suffix.contains(' ') => {
+                write!(text, "\"{arg}\" ")
+            }
+            _ => write!(text, "{arg} "),
+        };
+    }
+    text.pop();
+    text
 }

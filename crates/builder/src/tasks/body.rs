@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_engine::guard::{self, Analysis, DoubtKind, Run, Site, Target};
+use sayso_engine::guard::{self, Analysis, Run, Site, Target};
 use sayso_engine::paths::normalize;
 use sayso_engine::{Session, host};
 use sayso_policy::secrets::secret_file;
@@ -127,7 +127,7 @@ pub(crate) fn read(session: &Session, files: &Files, text: &str, folder: &Path) 
             (None, None) => body.acts.push((act, run.text())),
         }
     }
-    let hidden = analysis.doubts.iter().filter(|doubt| doubt.kind > DoubtKind::Unproven);
+    let hidden = analysis.doubts.iter();
     body.acts.extend(hidden.map(|doubt| (Act::Unread, doubt.part.clone())));
     for touch in analysis.accesses.iter().filter(|touch| touch.site != Site::Elsewhere) {
         let Target::Path { real, .. } = &touch.target else { continue };

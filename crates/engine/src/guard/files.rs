@@ -8,6 +8,8 @@ use sayso_policy::{Access, Places, Policy, Scope, SettingsFile, drop_in_folder, 
 
 use crate::host;
 
+/// What the user keeps in `~/.claude` for the agent to read.
+const OPEN_FOLDERS: [&str; 5] = ["agents", "commands", "plans", "plugins/cache", "skills"];
 const CONFIG_LIMIT: u64 = 1 << 20;
 
 pub fn config_path(places: &Places) -> PathBuf {
@@ -85,6 +87,15 @@ impl Agent for ClaudeCode<'_> {
     }
 
     fn opens(&self, access: Access, path: &Path) -> bool {
-        host::is_hosts_own(self.0.places(), access, path)
+        let places = self.0.places();
+        // On a Mac `/tmp` is a link to this.
+        let unlinked = path.strip_prefix("/private/tmp").ok().filter(|_| cfg!(target_os = "macos"));
+        let path = &unlinked.map_or_else(|| path.into(), |rest| Path::new("/tmp").join(rest));
+        let is_own = host::is_hosts_own(places, Access::Read, path);
+        match access {
+            Access::Read => is_own || OPEN_FOLDERS.iter().any(|name| path.starts_with(places.claude_dir.join(name))),
+            // As in `/tmp/claude-501/PROJECT/CONVERSATION/scratchpad/notes.txt`.
+            Access::Edit => is_own && path.starts_with("/tmp") && path.iter().nth(5).is_some_and(|name| name == "scratchpad"),
+        }
     }
 }

@@ -8,7 +8,7 @@ use sayso_agents::Part;
 pub use sayso_guard::config::{Exception, HIDDEN_CODE, edit as config_edit};
 pub use sayso_guard::search::{Analysis, Certainty, Doubt, DoubtKind, Run, Site, Target, Touch};
 use sayso_guard::{Action, Answer, decide};
-pub use sayso_guard::{Cause, Config, ConfigError, Gap, OnDisk, only_reads};
+pub use sayso_guard::{Cause, Config, ConfigError, Gap, Lack, OnDisk};
 use sayso_policy::{Mode, Verdict};
 
 pub(crate) use self::files::ClaudeCode;
@@ -78,12 +78,12 @@ fn weigh_action<'a>(
         Answer::Silent(gap) if gap.is_pause() => Err(gap),
         Answer::Silent(_) if !may_allow => Err(Gap::new(
             &call.tool,
-            format!("nothing stops it, and the rest is left to {}", session.agent.title),
+            Lack::Withheld(format!("nothing stops it, and the rest is left to {}", session.agent.title)),
         )),
         Answer::Silent(_) if !mode_allows => {
-            Err(Gap::new(&call.tool, format!("the guard allows nothing in {} mode", session.mode)))
+            Err(Gap::new(&call.tool, Lack::Withheld(format!("the guard allows nothing in {} mode", session.mode))))
         }
-        Answer::Silent(_) if leaves_sandbox => Err(Gap::new(&call.tool, "it asks to leave the sandbox")),
+        Answer::Silent(_) if leaves_sandbox => Err(Gap::new(&call.tool, Lack::Withheld("it asks to leave the sandbox".into()))),
         Answer::Silent(gap) => Err(gap),
     }
 }

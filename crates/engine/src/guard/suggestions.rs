@@ -1,9 +1,9 @@
 //! Regex rules made for the user: from a call that no rule matched, and from a wildcard rule.
 
-use sayso_guard::{allowing_rule, plain_forms};
+use sayso_guard::{Action, Answer, decide, plain_forms};
 use sayso_policy::{Anchor, CommandPattern, Mode, Pattern, Specifier, Verdict, host_of, secrets};
 
-use super::{Run, Site, analyze, only_reads};
+use super::{Gap, Lack, Run, Site, analyze};
 use crate::{Call, Session, host};
 
 const CONVERTED_TOOLS: [&str; 8] = ["Bash", "Edit", "Glob", "Grep", "Read", "WebFetch", "WebSearch", "Write"];
@@ -62,11 +62,10 @@ pub fn suggest(session: &Session, call: &Call) -> Option<Suggestion> {
 
 fn for_command(session: &Session, command: &str) -> Option<(String, Vec<String>)> {
     let analysis = analyze(session, command);
+    let context = session.context();
     let lacks_rule = |run: &&Run| {
-        run.site == Site::Call
-            && !run.builtin
-            && !only_reads(run)
-            && allowing_rule(&session.context(), run).is_none()
+        let is_lacking = |gap: &Gap| gap.why == Lack::NoRule && gap.part == run.text();
+        run.site == Site::Call && matches!(decide(&context, &Action::bash(&run.text())), Answer::Silent(gap) if is_lacking(&gap))
     };
     let lacking: Vec<&Run> = analysis.runs.iter().filter(lacks_rule).collect();
     let is_wrapper = |run: &Run| {

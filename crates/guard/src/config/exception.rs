@@ -72,11 +72,11 @@ impl Exception {
     }
 
     /// Whether it covers this run, or one that starts it.
-    pub(crate) fn covers_run(&self, analysis: &Analysis, index: usize) -> bool {
+    pub(crate) fn covers_run(&self, catalog: &sayso_programs::Catalog, analysis: &Analysis, index: usize) -> bool {
         let run = &analysis.runs[index];
         if self.only_reads {
             return run.invocation.reads_only()
-                && crate::stops::spellings(run).iter().any(|text| self.matches(text));
+                && crate::stops::spellings(catalog, run).iter().any(|text| self.matches(text));
         }
         let parent = |run: &&Run| Some(&analysis.runs[run.parent?]);
         std::iter::successors(Some(run), parent).any(|run| self.matches(&run.text()))

@@ -1,206 +1,278 @@
-//! On what grounds each command may run.
+//! On what ground each program may run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sayso_programs::{Class, CodeSource, Effect, Language};
-use sayso_rules::{Rule, Verdict, stars_match};
-use sayso_shell::{Arg, Shape};
+use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, PathUse};
+use sayso_rules::{Rule, Specifier, Verdict};
+use sayso_shell::{Arg, Shape, Unknown, spell};
 
-use super::Ground;
-use crate::Context;
-use crate::search::{Analysis, Run, Site};
-use crate::search::{is_harmless_setting, spell};
+use super::files::{PathJob, Writer};
+use super::names::Found;
+use super::{Gap, Grant, Ground, Lack, MAX_NESTING, Moment, Prover, Start, Unsupported, files, plan_of, tools};
+use crate::variables::is_harmless_setting;
 
-const FOLDER_OPTIONS: [&str; 5] = ["-C", "--cwd", "--dir", "--directory", "--prefix"];
+/// They write a file's content or make a folder, so what they leave behind is no link.
+const PLAIN_WRITERS: [&str; 5] = ["mkdir", "sed", "sort", "tee", "touch"];
+/// `sh` may be dash, which reads these otherwise.
+const BEYOND_POSIX: [&str; 11] = ["&>", "|&", "[[", "$'", "<<<", "<(", "time", "PIPESTATUS", "\\\n", "$_", "=="];
 
-/// Whether the run itself changes nothing and shows no secret. What it starts is a run of its own.
-pub fn only_reads(run: &Run) -> bool {
-    let is_followed = |effect: &Effect| match effect {
-        Effect::Path { .. } | Effect::MaybePath(_) => true,
-        Effect::Runs(inner) => inner.transparent && !inner.elsewhere,
-        Effect::Code(code) => {
-            code.language == Language::Shell
-                && !code.elsewhere
-                && matches!(code.source, CodeSource::Inline(_))
+pub struct Job {
+    pub start: Start,
+    pub moment: Moment,
+    /// The paths that are piped into it, each on a line, and the folder that they start from.
+    pub input: Option<(PathBuf, Listing)>,
+    pub is_piped: bool,
+}
+
+impl<'a> Prover<'_, 'a> {
+    pub(super) fn builtin(&mut self, words: &[Arg]) -> Result<(), Lack> {
+        let is_free = self.context.stance.reads_freely || words[0].prefix() == "cd";
+        let ground = if is_free { Ground::Reads } else { Ground::Rule(self.rule_for("", words).ok_or(Lack::NoRule)?) };
+        self.grants.push(Grant { part: spell(words), ground, start: None });
+        Ok(())
+    }
+
+    /// Returns the paths that it prints, if that is all that it prints.
+    /// `inherited` is the rule of the program that starts this one, if that is about this one too.
+    pub(super) fn command(&mut self, job: Job, inherited: Option<&'a Rule>) -> Result<Option<(PathBuf, Listing)>, Gap> {
+        let (start, part) = (&job.start, spell(&job.start.words));
+        let gap = |why| Gap::new(&part, why);
+        let invocation = self.context.config.catalog.describe(&start.words);
+        let folder = self.folder_of(&job, invocation.directory.as_ref(), &start.folder).map_err(gap)?;
+        let ground = self.ground(start, &invocation, inherited).map_err(gap)?;
+        self.check_words(start, &invocation, ground).map_err(gap)?;
+        self.check_folder(&folder, &invocation).map_err(gap)?;
+        self.grants.push(Grant { part: part.clone(), ground, start: Some(start.clone()) });
+        if matches!(ground, Ground::Rule(_)) && invocation.class != Class::Reads && !invocation.only_files {
+            self.upheavals.push(job.moment);
         }
-        Effect::Task { .. } => false,
-    };
-    let invocation = &run.invocation;
-    invocation.understood
-        && invocation.class == Class::Reads
-        && !runs_script(run)
-        && invocation.effects.iter().all(is_followed)
-}
-
-fn runs_script(run: &Run) -> bool {
-    run.builtin && matches!(run.invocation.program.as_str(), "source" | ".")
-}
-
-/// The allow rule in force that covers the run's words, if there is one.
-pub fn allowing_rule<'a>(context: &Context<'a>, run: &Run) -> Option<&'a Rule> {
-    let steering = steering_settings(run);
-    let assignments: String =
-        steering.map(|(name, value)| format!("{name}={} ", spell(std::slice::from_ref(value)))).collect();
-    let rule = rule_for(context, &format!("{assignments}{}", run.text()));
-    // Only a rule that spells the assignments out covers them.
-    let names_them = |rule: &&Rule| assignments.is_empty() || rule.text.contains(&format!("({assignments}"));
-    rule.or_else(|| rule_for(context, &format!("{assignments}{}", spell(&without_harmless_options(run)?))))
-        .filter(names_them)
-}
-
-/// The variables set for this run that may change what it does.
-fn steering_settings(run: &Run) -> impl Iterator<Item = &(String, Arg)> {
-    let is_in_project = |folders: &str| {
-        folders.split(':').all(|folder| !folder.starts_with(['/', '~']) && !folder.contains(".."))
-    };
-    run.environment.iter().filter(move |(name, value)| match name.as_str() {
-        "IFS" if run.builtin => run.invocation.program != "read",
-        // A build runs the project's own code anyway.
-        "PYTHONPATH" if run.invocation.class == Class::Builds => !value.literal().is_some_and(is_in_project),
-        _ => !is_harmless_setting(name, value),
-    })
-}
-
-fn rule_for<'a>(context: &Context<'a>, text: &str) -> Option<&'a Rule> {
-    let rules = context.rules;
-    let rule = rules
-        .command(Verdict::Allow, text)
-        .next()
-        .or_else(|| rules.whole_tool(Verdict::Allow, "Bash").next());
-    rule.filter(|_| !context.config.doubts_allow_rules)
-        .or_else(|| super::tools::allowing_regex(context, "Bash", &[text.into()]))
-}
-
-/// `git -C src --no-pager add .` as `git add .`, since the folder is judged apart.
-pub fn without_harmless_options(run: &Run) -> Option<Vec<Arg>> {
-    // The same task of another package is what `cd` into that package would run.
-    let is_package_task = matches!(run.invocation.program.as_str(), "npm" | "pnpm" | "bun")
-        && run.invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. }));
-    let leaves = |word: &Arg| {
-        word.literal()
-            .is_none_or(|text| text.contains("..") || text.contains("=/") || text.starts_with(['/', '{']))
-    };
-    let is_package_task = is_package_task && !run.argv.iter().any(leaves);
-    let picks_packages = |option: &Arg, names: &[&str]| {
-        is_package_task
-            && option.literal().is_some_and(|option| names.iter().any(|name| stars_match(name, option)))
-    };
-    let mut rest = &run.argv[1..];
-    loop {
-        rest = match rest {
-            [option, after @ ..] if option.literal() == Some("--no-pager") => after,
-            [option, folder, after @ ..]
-                if FOLDER_OPTIONS.contains(&option.prefix())
-                    && run.invocation.directory.as_ref() == Some(folder) =>
-            {
-                after
-            }
-            [option, _, after @ ..] if picks_packages(option, &["--filter", "-F", "--workspace"]) => after,
-            [option, after @ ..]
-                if picks_packages(
-                    option,
-                    &["--filter=*", "--workspace=*", "--recursive", "-r", "--workspaces"],
-                ) =>
-            {
-                after
-            }
-            _ => return (rest.len() + 1 < run.argv.len()).then(|| [&run.argv[..1], rest].concat()),
+        let writer = match invocation.class {
+            Class::Reads | Class::Builds => Writer::Plain,
+            _ if PLAIN_WRITERS.contains(&invocation.program.as_str()) => Writer::Plain,
+            _ => Writer::Placing,
         };
-    }
-}
-
-pub(super) fn ground<'a>(
-    context: &Context<'a>,
-    analysis: &Analysis,
-    grounds: &[Ground<'a>],
-    run: &Run,
-) -> Result<Ground<'a>, String> {
-    let invocation = &run.invocation;
-    let steering = steering_settings(run).next();
-    match run.site {
-        Site::Script | Site::ScriptBranch => return Ok(Ground::Inherent),
-        Site::Call if run.builtin && steering.is_none() && !runs_script(run) => return Ok(Ground::Inherent),
-        Site::Call | Site::Elsewhere => {}
-    }
-    let folder = run.folder.as_deref().filter(|folder| context.is_in_working_directory(folder));
-    let folder = folder.ok_or("it runs outside the working directories")?;
-    if invocation.program == "git" && is_in_foreign_repository(context, folder) {
-        return Err("it runs in another repository, whose configuration can start programs".into());
-    }
-    check_unknown_words(run)?;
-    let moves = run.argv.iter().filter(|word| {
-        ["-C", "--chdir", "--cwd", "--dir", "--prefix"].iter().any(|option| word.prefix().starts_with(option))
-    });
-    let starts_inner = |effect: &Effect| matches!(effect, Effect::Runs(inner) if inner.directory.is_some());
-    if (invocation.directory.is_some() || invocation.effects.iter().any(starts_inner))
-        && invocation.program != "git"
-        && moves.count() > 1
-    {
-        return Err("programs differ on what several folders come to".into());
-    }
-    let inherited = || {
-        let parent = run.parent?;
-        let Ground::Rule(rule) = grounds[parent] else { return None };
-        covers_inner(context, rule, &analysis.runs[parent], run).then_some(rule)
-    };
-    let is_plain = steering.is_none() && run.site == Site::Call;
-    if is_plain && only_reads(run) && !invocation.runs_more() {
-        return Ok(Ground::Reads);
-    }
-    match allowing_rule(context, run).filter(|_| run.site == Site::Call).or_else(inherited) {
-        Some(_) if invocation.prints_secrets => Err("it may print a secret".into()),
-        Some(rule) => Ok(Ground::Rule(rule)),
-        None if is_plain && only_reads(run) => Ok(Ground::Inherent),
-        None if is_plain && invocation.understood && invocation.only_files && !invocation.runs_more() => {
-            Ok(Ground::Files)
+        let path_job = |access| PathJob {
+            writer,
+            is_meant: self.means_changes(ground, &invocation),
+            is_only_files: invocation.only_files || invocation.class == Class::Reads,
+            ..PathJob::new(part.clone(), job.moment, access)
+        };
+        let mut uses: Vec<_> = invocation.repository_files.iter().map(|arg| (arg, path_job(PathUse::Read))).collect();
+        let top = folder.ancestors().find(|top| self.context.disk.kind(&top.join(".git")).is_some());
+        let from_top = uses.len();
+        for effect in &invocation.effects {
+            match effect {
+                Effect::Path { walk: Some(walk), .. } if walk.unless_piped && job.is_piped => {}
+                Effect::Path { arg, access, walk } => uses.push((arg, PathJob { walk: walk.clone(), ..path_job(*access) })),
+                Effect::MaybePath(arg) => uses.push((arg, PathJob { is_guessed: true, ..path_job(PathUse::Load) })),
+                Effect::Runs(_) | Effect::Code(_) | Effect::Task { .. } => {}
+            }
         }
-        None => Err(steering
-            .map_or_else(|| "no rule allows it".into(), |(name, _)| format!("{name} can change what runs"))),
-    }
-}
-
-/// Whether a rule for a runner is also about what that runs: it spells the command out, or running is all the runner is for.
-fn covers_inner(context: &Context, rule: &Rule, outer: &Run, inner: &Run) -> bool {
-    let name = &inner.argv[0];
-    let Some(position) =
-        outer.argv.iter().skip(1).position(|word| word.prefix().split(['@', ' ']).next() == name.literal())
-    else {
-        return false;
-    };
-    let mut changed = outer.argv.clone();
-    changed[position + 1] = "other".into();
-    let matches = |words: &[Arg]| rule_for(context, &spell(words)).is_some_and(|found| found.id == rule.id);
-    let is_spelled_out = rule.text.contains(name.prefix()) && matches(&outer.argv) && !matches(&changed);
-    let is_tail =
-        outer.argv.ends_with(&inner.argv[1..]) && position + 1 + inner.argv.len() == outer.argv.len();
-    let is_option_value = outer.invocation.options.iter().any(|option| option.value.as_ref() == Some(name));
-    is_spelled_out || (!inner.transparent && is_tail && !is_option_value)
-}
-
-fn check_unknown_words(run: &Run) -> Result<(), &'static str> {
-    let invocation = &run.invocation;
-    for arg in &run.argv {
-        let Arg::Unknown(word) = arg else { continue };
-        let is_value =
-            !word.splits && invocation.options.iter().any(|option| option.value.as_ref() == Some(arg));
-        if word.shape == Shape::Text && (invocation.remote || invocation.class == Class::Fetches) {
-            return Err("it sends text that can't be read");
+        for (index, (arg, path)) in uses.into_iter().enumerate() {
+            self.use_path(arg, top.filter(|_| index < from_top).unwrap_or(&folder), path).map_err(gap)?;
         }
-        if !invocation.understood
-            && (word.prefix.starts_with('-') || (word.shape == Shape::Text && !is_value))
-        {
-            return Err("a word that can't be read could be an option or a path");
+        for effect in &invocation.effects {
+            match effect {
+                Effect::Runs(launch) => self.launch(&job, &invocation, ground, launch, &folder)?,
+                Effect::Code(code) if code.language == Language::Shell => self.shell(&job, &invocation, code, &folder)?,
+                _ => {}
+            }
+        }
+        Ok(match invocation.output {
+            _ if !invocation.verified || !matches!(ground, Ground::Reads) => None,
+            Output::Paths(listing) => Some((folder, listing)),
+            Output::InputLines => job.input,
+            _ => None,
+        })
+    }
+
+    fn ground(&self, start: &Start, invocation: &Invocation, inherited: Option<&'a Rule>) -> Result<Ground<'a>, Lack> {
+        let is_in_project = |folders: &str| folders.split(':').all(|it| !it.starts_with(['/', '~']) && !it.contains(".."));
+        let steers = |(name, value): &&(String, Arg)| match (name.as_str(), value.literal()) {
+            // A build runs the project's own code anyway.
+            ("PYTHONPATH", Some(folders)) if invocation.class == Class::Builds => !is_in_project(folders),
+            (name, value) => !value.is_some_and(|value| is_harmless_setting(name, value)),
+        };
+        let steering: Vec<_> = start.environment.iter().filter(steers).collect();
+        let is_followed = |effect: &Effect| match effect {
+            Effect::Path { .. } | Effect::MaybePath(_) => true,
+            Effect::Runs(launch) => launch.transparent && !launch.elsewhere,
+            Effect::Code(code) => {
+                code.language == Language::Shell && !code.elsewhere && matches!(code.source, CodeSource::Inline(_))
+            }
+            Effect::Task { .. } => false,
+        };
+        let is_known = self.context.stance.reads_freely
+            && steering.is_empty()
+            && invocation.verified
+            && invocation.effects.iter().all(is_followed);
+        let spelled = |(name, value): &&(String, Arg)| format!("{name}={} ", spell(std::slice::from_ref(value)));
+        let settings: String = steering.iter().map(spelled).collect();
+        let rule = || {
+            let plainer = || self.rule_for(&settings, &self.context.config.catalog.without_asides(&start.words)?);
+            self.rule_for(&settings, &start.words).or_else(plainer).or(inherited)
+        };
+        let is_local = |get: &sayso_programs::Get| !get.follows_redirects && get.urls.iter().all(|url| tools::is_loopback(url));
+        match () {
+            () if invocation.prints_secrets => Err(Lack::PrintsSecrets),
+            () if is_known && invocation.class == Class::Reads => Ok(Ground::Reads),
+            () if let Some(rule) = rule() => Ok(Ground::Rule(rule)),
+            () if is_known && invocation.only_files => Ok(Ground::Files),
+            () if is_known && invocation.get.as_ref().is_some_and(is_local) => Ok(Ground::Loopback),
+            () => Err(steering.first().map_or(Lack::NoRule, |(name, _)| Lack::Setting(name.clone()))),
         }
     }
-    let is_unknown_task = |effect: &Effect| matches!(effect, Effect::Task { name: Arg::Unknown(_), .. });
-    if invocation.effects.iter().any(is_unknown_task) { Err("its task is not known") } else { Ok(()) }
-}
 
-/// Whether git would find another repository from `folder` than from where the shell stands.
-fn is_in_foreign_repository(context: &Context, folder: &Path) -> bool {
-    let is_own =
-        |folder: &Path| context.cwd.starts_with(folder) || context.folders.iter().any(|root| root == folder);
-    let has = |folder: &Path, name| context.disk.kind(&folder.join(name)).is_some();
-    let found = folder.ancestors().find(|folder| has(folder, ".git") || has(folder, "HEAD"));
-    found.is_some_and(|top| !is_own(top) || !has(top, ".git"))
+    /// Only a rule that spells `settings` out covers them, and only a star stands for unknown text.
+    fn rule_for(&self, settings: &str, words: &[Arg]) -> Option<&'a Rule> {
+        let (rules, text) = (self.context.rules, format!("{settings}{}", spell(words)));
+        let is_exact = words.iter().all(|word| word.literal().is_some());
+        let by_regex = || tools::allowing_regex(self.context, "Bash", std::slice::from_ref(&text)).filter(|_| is_exact);
+        let mut matching = rules.command(Verdict::Allow, &text).chain(rules.whole_tool(Verdict::Allow, "Bash"));
+        let spells_them = |rule: &Rule| settings.is_empty() || rule.text.contains(&format!("({settings}"));
+        let rule = matching.find(|rule| spells_them(rule) && (is_exact || !rule.text.contains('…')));
+        rule.filter(|_| !self.context.config.doubts_allow_rules).or_else(|| by_regex().filter(|rule| spells_them(rule)))
+    }
+
+    /// A rule for a program that mostly reads, such as `sed` or `find`, does not mean its options that write.
+    fn means_changes(&self, ground: Ground, invocation: &Invocation) -> bool {
+        let Ground::Rule(rule) = ground else { return false };
+        let words: Vec<Arg> = match &rule.pattern.specifier {
+            Specifier::Command(pattern) => pattern.literal_start().split_whitespace().map(Arg::from).collect(),
+            Specifier::Any => return true,
+            _ => [&invocation.program].into_iter().chain(&invocation.subcommands).map(|word| Arg::from(&**word)).collect(),
+        };
+        self.context.config.catalog.describe(&words).class != Class::Reads
+    }
+
+    /// Unknown text may only be an option's value that stays on this machine, and names of files only paths.
+    fn check_words(&self, start: &Start, invocation: &Invocation, ground: Ground) -> Result<(), Lack> {
+        let is_path = |word: &Arg| {
+            invocation.effects.iter().any(|it| matches!(it, Effect::Path { arg, .. } | Effect::MaybePath(arg) if arg == word))
+        };
+        let is_passed_on = |word: &Arg| {
+            invocation.effects.iter().any(|it| matches!(it, Effect::Runs(launch) if launch.argv.contains(word) && !launch.elsewhere))
+        };
+        let is_value = |word: &Arg| {
+            let is_its = |value: &Arg| value == word || word.prefix().split_once('=').is_some_and(|(name, _)| *value == word.after(name.len() + 1));
+            invocation.options.iter().filter_map(|option| option.value.as_ref()).any(is_its)
+        };
+        let stays_here = !invocation.remote && invocation.class != Class::Fetches;
+        let is_sound = |word: &Arg| match word {
+            Arg::Literal(_) => true,
+            // An equal word elsewhere could not be told from it.
+            _ if start.words.iter().filter(|other| *other == word).count() > 1 => false,
+            _ if is_passed_on(word) => invocation.understood,
+            Arg::Unknown(names) if let Shape::Listed(index) = names.shape => {
+                is_path(word) && (matches!(ground, Ground::Reads) || !matches!(self.found[index], Found::Pipe))
+            }
+            Arg::Unknown(_) => invocation.understood && stays_here && is_value(word),
+        };
+        let is_complete = invocation.understood || !invocation.only_files;
+        (is_complete && start.words.iter().all(is_sound)).then_some(()).ok_or(Lack::UnknownWord)
+    }
+
+    /// Where a program moves to from `folder`.
+    fn folder_of(&mut self, job: &Job, directory: Option<&Arg>, folder: &Path) -> Result<PathBuf, Lack> {
+        let Some(directory) = directory else { return Ok(folder.into()) };
+        self.use_path(directory, folder, PathJob::new(spell(&job.start.words), job.moment, PathUse::Names))?;
+        directory.literal().and_then(|name| files::locate(self.context.disk, folder, name)).ok_or(Lack::UnknownFolder)
+    }
+
+    fn check_folder(&self, folder: &Path, invocation: &Invocation) -> Result<(), Lack> {
+        let (context, disk) = (self.context, self.context.disk);
+        if !context.is_in_working_directory(folder) {
+            return Err(Lack::RunsOutside);
+        }
+        let has = |folder: &Path, name| disk.kind(&folder.join(name)).is_some();
+        let is_own = |top: &Path| {
+            let store = |folder| Some(disk.repository(folder)?.store().to_owned());
+            let shares_store = || store(top).zip(store(context.project)).is_some_and(|(its, own)| its.starts_with(own));
+            context.project.starts_with(top) || context.folders.iter().any(|own| own == top) || shares_store()
+        };
+        let reads_git = matches!(invocation.program.as_str(), "git" | "gh");
+        let top = reads_git.then(|| folder.ancestors().find(|top| has(top, ".git") || has(top, "HEAD"))).flatten();
+        top.is_none_or(|top| has(top, ".git") && is_own(top)).then_some(()).ok_or(Lack::OtherRepository)
+    }
+
+    fn launch(&mut self, job: &Job, outer: &Invocation, ground: Ground<'a>, launch: &Launch, folder: &Path) -> Result<(), Gap> {
+        let gap = |why| Gap::new(spell(&job.start.words), why);
+        if launch.argv.first().and_then(Arg::literal).is_none() || job.moment.depth == MAX_NESTING {
+            return Err(gap(Lack::UnknownCode));
+        }
+        let inherited = match ground {
+            Ground::Rule(rule) if self.covers(rule, &job.start.words, outer, launch) => Some(rule),
+            _ => None,
+        };
+        if launch.elsewhere {
+            let is_quiet = !self.context.config.catalog.describe(&launch.argv).prints_secrets;
+            return inherited.filter(|_| is_quiet).map(drop).ok_or_else(|| Gap::new(spell(&launch.argv), Lack::NoRule));
+        }
+        let inner_folder = self.folder_of(job, launch.directory.as_ref(), folder).map_err(gap)?;
+        let fed = match &launch.feed {
+            None => None,
+            Some(Feed::Listing(listing)) => Some(Found::Listing { folder: folder.into(), listing: listing.clone(), is_cut: false }),
+            Some(Feed::Stdin) => {
+                let (folder, listing) = job.input.clone().filter(|_| !outer.has("--delimiter")).ok_or(gap(Lack::UnknownWord))?;
+                Some(Found::Listing { folder, listing, is_cut: true })
+            }
+        };
+        let shape = Shape::Listed(self.found.len());
+        self.found.extend(fed);
+        let is_fed = |word: &Arg| matches!(word, Arg::Unknown(slot) if slot.shape == Shape::Fed);
+        let fill = |word: &Arg| match word {
+            Arg::Unknown(slot) if is_fed(word) && slot.prefix.is_empty() && slot.suffix.is_empty() => {
+                Arg::Unknown(Box::new(Unknown { shape, ..*slot.clone() }))
+            }
+            word => word.clone(),
+        };
+        let mut spellings = vec![launch.argv.iter().map(fill).collect::<Vec<_>>()];
+        if launch.feed == Some(Feed::Stdin) && launch.argv.iter().any(|word| matches!(word, Arg::Unknown(slot) if slot.splits)) {
+            // Without input, `xargs` still runs its command.
+            spellings.push(launch.argv.iter().filter(|word| !is_fed(word)).cloned().collect());
+        }
+        let repeats = job.moment.repeats || launch.feed.is_some();
+        let moment = Moment { repeats, depth: job.moment.depth + 1, ..job.moment };
+        for words in spellings {
+            let environment = [&job.start.environment[..], &launch.environment].concat();
+            let start = Start { words, folder: inner_folder.clone(), environment };
+            self.command(Job { start, moment, input: None, is_piped: false }, inherited)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a rule for a runner is also about what that runs: it spells the command out, or running is all the runner is for.
+    fn covers(&self, rule: &Rule, words: &[Arg], outer: &Invocation, launch: &Launch) -> bool {
+        let name = &launch.argv[0];
+        let names_it = |word: &Arg| word.prefix().split(['@', ' ']).next() == name.literal();
+        let Some(position) = words.iter().skip(1).position(names_it).map(|position| position + 1) else { return false };
+        let matches = |words: &[Arg]| self.rule_for("", words).is_some_and(|found| found.id == rule.id);
+        let other = [&words[..position], &["other".into()], &words[position + 1..]].concat();
+        let is_spelled_out = rule.text.contains(name.prefix()) && matches(words) && !matches(&other);
+        let is_tail = words[position + 1..] == launch.argv[1..];
+        let is_value = outer.options.iter().any(|option| option.value.as_ref() == Some(name));
+        is_spelled_out || (!launch.transparent && is_tail && !is_value)
+    }
+
+    /// A script in a file is the project's own code, which the rule for it accepts. Any other is proved too.
+    fn shell(&mut self, job: &Job, outer: &Invocation, code: &Code, folder: &Path) -> Result<(), Gap> {
+        let gap = |why| Gap::new(spell(&job.start.words), why);
+        let text = match &code.source {
+            CodeSource::File(Arg::Literal(name)) if !name.starts_with("/dev") && name != "-" => return Ok(()),
+            CodeSource::Inline(Arg::Literal(text)) if !code.elsewhere && outer.understood => text,
+            _ => return Err(gap(Lack::UnknownCode)),
+        };
+        let is_alike = match outer.program.as_str() {
+            "bash" | "zsh" => true,
+            "sh" | "dash" => !BEYOND_POSIX.iter().any(|form| text.contains(form)),
+            _ => false,
+        };
+        // A new shell takes `CDPATH` and more from its environment.
+        let is_harmless = |(name, value): &(String, Arg)| value.literal().is_some_and(|value| is_harmless_setting(name, value));
+        if !is_alike || outer.class != Class::Reads || !job.start.environment.iter().all(is_harmless) {
+            return Err(gap(Lack::Unsupported(Unsupported::ShellsDiffer)));
+        }
+        let shell = Start { folder: folder.into(), ..job.start.clone() };
+        self.plan(&plan_of(text, None)?, &shell, Some(Moment { depth: job.moment.depth + 1, ..job.moment }))
+    }
 }

@@ -1,202 +1,249 @@
 //! Whether each path that is read or changed is in bounds.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
-use sayso_programs::{Class, PathUse};
-use sayso_rules::{Access, Rule, Specifier, Verdict, secrets};
-use sayso_shell::{Arg, Shape};
+use sayso_git::{Other, OtherKind};
+use sayso_programs::{PathUse, Walk};
+use sayso_rules::{Access, Rule, Verdict};
 
-use super::Ground;
-use crate::search::{Analysis, Certainty, Target, Touch};
-use crate::walk::{self, Budget};
-use crate::{Context, FileKind, paths};
+use super::names::is_only_a_name;
+use super::{Gap, Grant, Ground, Lack, Moment, Prover};
+use crate::safeguards::is_built_folder;
+use crate::walk::{self, Next};
+use crate::{Disk, FileKind, paths};
 
-/// They write a file's content, so what they leave behind is no link.
-const PLAIN_WRITERS: [&str; 6] = ["mkdir", "touch", "tee", "sed", "sort", "go"];
-
+const INPUTS: [&str; 6] = ["", "-", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
+const OUTPUTS: [&str; 3] = ["/dev/null", "/dev/stderr", "/dev/stdout"];
 /// With one of these in place, a command that only reads may start a program of the writer's choice.
-const TOOL_CHOOSERS: [&str; 8] = [
-    "HEAD",
-    ".mise.toml",
-    ".tool-versions",
-    "go.mod",
-    "go.work",
-    "mise.toml",
-    "rust-toolchain",
-    "rust-toolchain.toml",
-];
+const TOOL_CHOOSERS: [&str; 8] =
+    ["HEAD", ".mise.toml", ".tool-versions", "go.mod", "go.work", "mise.toml", "rust-toolchain", "rust-toolchain.toml"];
 
-/// The paths at which the call may put a link or a tree that the disk does not show yet, each with its run.
-fn placed_files(analysis: &Analysis) -> HashSet<(&Path, usize)> {
-    let placed =
-        analysis.accesses.iter().filter(|touch| touch.access == PathUse::Write).filter_map(|touch| {
-            let Target::Path { real, .. } = &touch.target else { return None };
-            let invocation = &analysis.runs[touch.run?].invocation;
-            ((invocation.only_files || invocation.program == "ln")
-                && !PLAIN_WRITERS.contains(&invocation.program.as_str()))
-            .then_some((real.as_path(), touch.run?))
-        });
-    placed.collect()
+/// One use of one path.
+#[derive(Clone)]
+pub struct PathJob {
+    pub part: String,
+    pub moment: Moment,
+    pub access: PathUse,
+    pub walk: Option<Walk>,
+    pub writer: Writer,
+    pub reliance: Reliance,
+    /// The rule that allows the command means the changes that it makes.
+    pub is_meant: bool,
+    /// The program is no more than its uses of files, so each file under a folder counts.
+    pub is_only_files: bool,
+    /// The word may be no path at all.
+    pub is_guessed: bool,
+    /// Each file that the walk reaches becomes a word of the command.
+    pub is_listed: bool,
+    /// What it deletes, git or a build can make again.
+    pub is_given_back: bool,
+    /// By its text, and through its links.
+    pub written: PathBuf,
+    pub real: PathBuf,
 }
 
-pub struct Paths<'p, 'a> {
-    context: &'p Context<'a>,
-    analysis: &'p Analysis,
-    grounds: &'p [Ground<'a>],
-    placed: HashSet<(&'p Path, usize)>,
-    budget: Budget,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    Plain,
+    /// It may leave a link or a whole tree, which the disk does not show yet.
+    Placing,
 }
 
-impl<'p, 'a> Paths<'p, 'a> {
-    pub(super) fn new(context: &'p Context<'a>, analysis: &'p Analysis, grounds: &'p [Ground<'a>]) -> Self {
-        Self { context, analysis, grounds, placed: placed_files(analysis), budget: Budget::default() }
+/// How much of the disk must stay as it is now, for the check to hold when the command runs.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Reliance {
+    /// The way to the path.
+    Way,
+    /// Also the links and trees under it.
+    Tree,
+    /// Also the very names under it, which any program could add to.
+    Names,
+}
+
+impl PathJob {
+    pub fn new(part: String, moment: Moment, access: PathUse) -> Self {
+        Self {
+            part,
+            moment,
+            access,
+            walk: None,
+            writer: Writer::Plain,
+            reliance: Reliance::Way,
+            is_meant: false,
+            is_only_files: true,
+            is_guessed: false,
+            is_listed: false,
+            is_given_back: false,
+            written: PathBuf::new(),
+            real: PathBuf::new(),
+        }
+    }
+
+    fn places(&self) -> bool {
+        self.writer == Writer::Placing && self.access == PathUse::Write
+    }
+}
+
+/// Where a name leads. `None` if it has `..` after another name, which would depend on what that one is by then.
+pub fn locate(disk: &dyn Disk, folder: &Path, name: &str) -> Option<PathBuf> {
+    let mut steps = Path::new(name).components().skip_while(|step| !matches!(step, Component::Normal(_)));
+    let mut is_special = false;
+    let mut note = |path: PathBuf| is_special |= path.starts_with("/proc") || path.starts_with("/dev");
+    let real = paths::resolve_noting(disk, folder, Path::new(name), &mut note)?;
+    // What these lead to depends on the process that opens them.
+    note(real.clone());
+    (!is_special && !steps.any(|step| step == Component::ParentDir)).then_some(real)
+}
+
+/// Whether `xargs` passes the name on whole.
+pub fn is_one_word(name: &str) -> bool {
+    !name.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c))
+}
+
+impl<'a> Prover<'_, 'a> {
+    pub(super) fn use_name(&mut self, name: &str, folder: &Path, job: PathJob) -> Result<(), Lack> {
+        let is_stream = match job.access {
+            PathUse::Write => OUTPUTS.contains(&name) && job.writer == Writer::Plain || name == "/dev/null" && !job.is_only_files,
+            access => !access.changes() && INPUTS.contains(&name),
+        };
+        let (disk, written) = (self.context.disk, paths::normalize(folder, Path::new(name)));
+        let is_no_path = || job.is_guessed && disk.kind(&written).is_none() && !written.starts_with(self.context.home);
+        if !is_stream && !is_no_path() {
+            let real = locate(disk, folder, name).ok_or_else(|| Lack::Unresolved(name.into()))?;
+            let needs_way_back = job.access == PathUse::Delete && !job.is_meant && !self.context.stance.edits_freely;
+            let is_given_back = needs_way_back && written == real && self.rule(Access::Edit, &real).is_some() && self.can_be_given_back(&real);
+            let reliance = if is_given_back && job.reliance == Reliance::Way { Reliance::Tree } else { job.reliance };
+            self.paths.push(PathJob { written, real, is_given_back, reliance, ..job });
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_paths(&mut self) -> Result<(), Gap> {
+        let writes: Vec<&PathJob> = self.paths.iter().filter(|job| job.access.changes()).collect();
+        if writes.len() * self.paths.len() > 20 * super::MAX_CHECKS {
+            return Err(Gap::new(&writes[0].part, Lack::Unsupported(super::Unsupported::Size)));
+        }
+        let mut grants: Vec<Grant> = Vec::new();
+        for job in &self.paths {
+            let rule = self.check_settled(job, &writes).and_then(|()| self.check(job)).map_err(|why| Gap::new(&job.part, why))?;
+            if let Some(rule) = rule.filter(|_| grants.last().is_none_or(|last| last.part != job.part)) {
+                grants.push(Grant { part: job.part.clone(), ground: Ground::Rule(rule), start: None });
+            }
+        }
+        self.grants.extend(grants);
+        Ok(())
+    }
+
+    /// The disk as it is now proves nothing about what the call itself may change first.
+    fn check_settled(&self, job: &PathJob, writes: &[&PathJob]) -> Result<(), Lack> {
+        let is_folder = self.context.disk.kind(&job.real) == Some(FileKind::Directory);
+        let reaches_in = job.reliance >= Reliance::Tree || job.walk.is_some() && job.access != PathUse::Names;
+        let unsettles = |write: &&PathJob| {
+            let is_within = write.real.starts_with(&job.real);
+            let is_above = [&job.real, &job.written].iter().any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
+            let replaces_link = write.access.removes() && write.written != write.real && is_above;
+            let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above };
+            let adds_odd_name = is_within && job.reliance == Reliance::Names && !write.real.to_str().is_some_and(is_one_word);
+            let passes_link = write.places() && job.written != job.real;
+            job.moment.follows(write.moment) && (replaces_link || places || adds_odd_name || passes_link)
+        };
+        let is_upheaved = job.reliance == Reliance::Names && self.upheavals.iter().any(|&it| job.moment.follows(it));
+        (!is_upheaved && !writes.iter().any(unsettles)).then_some(()).ok_or_else(|| Lack::Unsettled(self.context.shorten(&job.real)))
     }
 
     /// `Ok` with the rule that it takes, if it takes one.
-    pub fn check(&self, touch: &Touch) -> Result<Option<&'a Rule>, String> {
-        let (written, real) = match &touch.target {
-            Target::Path { written, real } => (written.clone(), real.clone()),
-            Target::Unknown { word, folder } => {
-                let is_revision = touch.certainty == Certainty::Guessed || touch.access == PathUse::Names;
-                let is_shaped = matches!(word.shape, Shape::Number | Shape::Name) && is_revision;
-                let folder = folder.as_ref().filter(|_| {
-                    is_shaped
-                        && !format!("{}{}", word.prefix, word.suffix).split('/').any(|name| name == "..")
-                });
-                let folder = folder.ok_or("it uses a path that can't be read")?;
-                let sample = format!("{}0{}", word.prefix, word.suffix);
-                let real = paths::resolve(self.context.disk, folder, Path::new(&sample))
-                    .ok_or("a link can't be followed")?;
-                (real.clone(), real)
+    fn check(&self, job: &PathJob) -> Result<Option<&'a Rule>, Lack> {
+        let (context, shown) = (self.context, || self.context.shorten(&job.real));
+        if job.written != job.real && context.is_in_working_directory(&job.written) {
+            self.check_one(job, &job.written)?;
+        }
+        let rule = self.check_one(job, &job.real)?;
+        if context.disk.kind(&job.real) != Some(FileKind::Directory) || job.is_given_back && !job.is_listed {
+            return Ok(rule);
+        }
+        if job.places() && job.is_only_files {
+            // Where in the folder it writes depends on what it is given.
+            return Err(Lack::Protected(format!("any file in {}", shown())));
+        }
+        let everything = Walk::default();
+        let Some(how) = job.walk.as_ref().or(job.access.removes().then_some(&everything)) else { return Ok(rule) };
+        if !(job.is_listed || how.follows_links || job.access.removes() || job.is_only_files && job.access >= PathUse::Read) {
+            return Ok(rule);
+        }
+        let check_entry = |entry: &walk::Entry| {
+            let name = entry.path.strip_prefix(&job.real).unwrap_or(entry.path).to_string_lossy();
+            if job.is_listed && job.reliance == Reliance::Names && !(is_only_a_name(&name) && is_one_word(&name)) {
+                return Err(Lack::OddName(name.into()));
             }
+            let target = match entry.kind {
+                // A program that is given a link's name follows it.
+                FileKind::Link if job.is_listed => entry.real.to_str().and_then(|link| locate(context.disk, &job.real, link)),
+                FileKind::Link if !job.access.changes() => return Ok(None),
+                _ => Some(entry.real.into()),
+            };
+            self.check_one(job, &target.ok_or_else(|| Lack::Unresolved(name.into()))?)
         };
-        let shown = || self.context.shorten(&real);
-        // What these lead to depends on the process that opens them.
-        if written.starts_with("/proc") || written.starts_with("/dev") || real.starts_with("/proc") {
-            return Err(format!("it uses {}", written.display()));
+        let walked = walk::visit(context.disk, &self.budget, &job.real, how, &mut |entry| {
+            let counts = entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
+            counts.then(|| check_entry(&entry).err()).flatten().map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
+        });
+        walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(rule), Err)
+    }
+
+    fn check_one(&self, job: &PathJob, path: &Path) -> Result<Option<&'a Rule>, Lack> {
+        let (context, shown) = (self.context, || self.context.shorten(path));
+        if matches!(job.access, PathUse::Read | PathUse::Move) {
+            let restricts = |verdict| context.rules.path(verdict, Access::Read, path, context.project).is_some();
+            if context.holds_secrets(path) {
+                return Err(Lack::Secret(shown()));
+            } else if job.access == PathUse::Read && [Verdict::Deny, Verdict::Ask].into_iter().any(restricts) {
+                return Err(Lack::Restricted(shown()));
+            }
         }
-        let is_link_maker = |&(_, run): &(&Path, usize)| {
-            touch.run != Some(run) && self.analysis.runs[run].invocation.program == "ln"
-        };
-        if self.placed.len() > 64
-            || self.placed.iter().any(is_link_maker)
-            || self.placed.iter().any(|&(path, run)| touch.run != Some(run) && real.starts_with(path))
-        {
-            return Err(format!("the call itself puts {} in place", shown()));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_root = job.access.removes() && context.folders.iter().any(|folder| folder.starts_with(path));
+        let picks_programs = || TOOL_CHOOSERS.iter().any(|known| name.eq_ignore_ascii_case(known));
+        // What is copied keeps its name in the new tree.
+        let is_copied = job.writer == Writer::Placing && job.is_only_files && job.access == PathUse::Read;
+        if (job.access.changes() || is_copied) && (is_root || picks_programs() || !is_only_a_name(&name) || context.agent.protects(path)) {
+            return Err(Lack::Protected(shown()));
         }
-        if touch.certainty == Certainty::Guessed
-            && self.context.disk.kind(&real).is_none()
-            && !real.starts_with(self.context.home)
-        {
+        let is_inside = context.is_in_working_directory(path);
+        if !job.access.changes() {
+            let rule = || self.rule(Access::Read, path).filter(|_| context.stance.reads_outside);
+            let is_open = is_inside || context.stance.reads_outside && context.agent.opens(Access::Read, path);
+            return if is_open { Ok(None) } else { rule().map(Some).ok_or_else(|| Lack::Outside(shown())) };
+        }
+        if is_inside && (job.is_meant || context.stance.edits_freely) || context.agent.opens(Access::Edit, path) {
             return Ok(None);
         }
-        let places_tree = touch.access == PathUse::Write
-            && touch.walk.is_some()
-            && touch.run.is_some_and(|run| self.placed.contains(&(real.as_path(), run)));
-        if places_tree && self.context.disk.kind(&real).is_some() {
-            return Err(format!("it may write anywhere in {}, protected files and links included", shown()));
-        }
-        let judge = |path: &Path| {
-            if touch.access.changes() { self.change(touch, path) } else { self.read(touch, path) }
-        };
-        if written != real && self.context.is_in_working_directory(&written) {
-            judge(&written)?;
-        }
-        let is_copied = self.placed.iter().any(|&(_, run)| touch.run == Some(run));
-        if let Some(how) = touch
-            .walk
-            .as_deref()
-            .filter(|_| touch.access.removes() || (touch.access == PathUse::Read && is_copied))
-        {
-            let walked = walk::visit(self.context.disk, &self.budget, &real, how, &mut |entry| {
-                let is_protected = entry.is_selected && self.context.agent.protects(entry.path);
-                if is_protected { ControlFlow::Break(()) } else { ControlFlow::Continue(walk::Next::Enter) }
-            });
-            if !matches!(walked, Ok(None)) {
-                return Err(format!("{} may hold a protected path", shown()));
-            }
-        }
-        if let Some(how) = touch.walk.as_deref().filter(|how| how.follows_links) {
-            let walked = walk::visit(self.context.disk, &self.budget, &real, how, &mut |entry| {
-                let leaves =
-                    entry.path != entry.real && (entry.is_selected || entry.kind == FileKind::Directory);
-                leaves
-                    .then(|| judge(entry.real).err())
-                    .flatten()
-                    .map_or(ControlFlow::Continue(walk::Next::Enter), ControlFlow::Break)
-            });
-            walked
-                .unwrap_or_else(|_| Some(format!("{} is too large to search for links", shown())))
-                .map_or(Ok(()), Err)?;
-        }
-        judge(&real)
+        // A rule to edit a file does not mean losing it.
+        let is_kept = job.access != PathUse::Delete || job.is_meant || job.is_given_back;
+        self.rule(Access::Edit, path).filter(|_| is_kept).map(Some).ok_or_else(|| Lack::Changes(shown()))
     }
 
     fn rule(&self, access: Access, path: &Path) -> Option<&'a Rule> {
-        let rules = self.context.rules;
-        let rule = rules.path(Verdict::Allow, access, path, self.context.project);
-        let for_whole_tool = || {
-            rules
-                .whole_tool(Verdict::Allow, access.tool())
-                .next()
-                .filter(|_| self.context.is_in_working_directory(path))
+        let (context, rules) = (self.context, self.context.rules);
+        let for_whole_tool =
+            || rules.whole_tool(Verdict::Allow, access.tool()).next().filter(|_| context.is_in_working_directory(path));
+        let rule = rules.path(Verdict::Allow, access, path, context.project).or_else(for_whole_tool);
+        rule.filter(|_| !context.config.doubts_allow_rules)
+    }
+
+    /// Whether git has all that is at the path, but for what a build has made.
+    fn can_be_given_back(&self, path: &Path) -> bool {
+        let Some(repository) = self.context.disk.repository(path) else { return false };
+        let is_built = |other: &Other| {
+            let inside = other.path.strip_prefix(repository.root()).unwrap_or(Path::new(""));
+            let depth = inside.iter().count().saturating_sub(usize::from(other.kind == OtherKind::File));
+            other.is_ignored
+                && other.kind != OtherKind::Repository
+                && inside.iter().take(depth).any(|name| is_built_folder(&name.to_string_lossy()))
         };
-        rule.or_else(for_whole_tool).filter(|_| !self.context.config.doubts_allow_rules)
-    }
-
-    fn read(&self, touch: &Touch, path: &Path) -> Result<Option<&'a Rule>, String> {
-        let shown = || self.context.shorten(path);
-        let is_secret = path.file_name().and_then(|name| secrets::secret_file(name.to_str()?)).is_some();
-        if is_secret
-            && matches!(touch.access, PathUse::Load | PathUse::Read)
-            && touch.certainty != Certainty::Guessed
-            && self.context.disk.kind(path) != Some(FileKind::Directory)
-        {
-            return Err(format!("{} may hold secrets", shown()));
-        }
-        if self.context.is_in_working_directory(path) {
-            return Ok(None);
-        }
-        self.rule(Access::Read, path)
-            .filter(|_| self.context.stance.reads_outside)
-            .map(Some)
-            .ok_or_else(|| format!("{} is outside the working directories", shown()))
-    }
-
-    fn change(&self, touch: &Touch, path: &Path) -> Result<Option<&'a Rule>, String> {
-        let context = self.context;
-        let shown = context.shorten(path);
-        let is_root = touch.access.removes() && context.folders.iter().any(|folder| folder.starts_with(path));
-        let reads_as_option = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
-        let picks_programs = path
-            .file_name()
-            .is_some_and(|name| TOOL_CHOOSERS.iter().any(|known| name.eq_ignore_ascii_case(known)));
-        if is_root || reads_as_option || picks_programs || context.agent.protects(path) {
-            return Err(format!("it changes {shown}, which needs a yes"));
-        }
-        // A rule for a program that mostly reads, such as `sed` or `find`, does not mean its options that write.
-        let is_meant = touch.run.is_some_and(|index| {
-            let Ground::Rule(rule) = self.grounds[index] else { return false };
-            let invocation = &self.analysis.runs[index].invocation;
-            let words: Vec<Arg> = match &rule.pattern.specifier {
-                Specifier::Command(pattern) => {
-                    pattern.literal_start().split_whitespace().map(Arg::from).collect()
-                }
-                Specifier::Any => Vec::new(),
-                _ => [&invocation.program]
-                    .into_iter()
-                    .chain(&invocation.subcommands)
-                    .map(|word| word.as_str().into())
-                    .collect(),
-            };
-            context.config.catalog.describe(&words).class != Class::Reads || invocation.class == Class::Reads
-        });
-        if context.is_in_working_directory(path) && (is_meant || context.stance.edits_freely) {
-            return Ok(None);
-        }
-        let rule = self.rule(Access::Edit, path).filter(|_| touch.access == PathUse::Write || is_meant);
-        rule.map(Some).ok_or_else(|| format!("no rule allows it to change {shown}"))
+        let is_empty = |paths: sayso_git::Result<Vec<PathBuf>>| paths.is_ok_and(|paths| paths.is_empty());
+        !repository.root().starts_with(path)
+            && is_empty(repository.modified(path))
+            && repository.others(path).is_ok_and(|others| others.iter().all(is_built))
     }
 }

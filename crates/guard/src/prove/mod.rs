@@ -1,40 +1,32 @@
-//! The proof that an `allow` needs: every command is allowed or only reads, and every path is in bounds.
+//! The only code that can allow an action.
+//!
+//! [`lower`] turns a script into the exact commands that it can run, or refuses it. [`prove`] then needs a
+//! ground for each command, and each path in bounds. Nothing here guesses, and nothing comes from the search.
 
 mod commands;
 mod files;
+mod gap;
+mod lower;
+mod names;
 mod tools;
 
+use std::path::{Path, PathBuf};
+
+use sayso_programs::PathUse;
 use sayso_rules::Rule;
+use sayso_shell::{Arg, spell};
 
-use self::commands::ground;
-pub use self::commands::{allowing_rule, only_reads, without_harmless_options};
-use self::files::Paths;
-use crate::search::{Analysis, Certainty, Site};
-use crate::{Action, Context, Deed, stops as path_stops};
+use self::commands::Job;
+use self::files::PathJob;
+pub use self::gap::{Gap, Lack, Unsupported};
+use self::lower::{Hop, Input, Plan, Work, lower};
+use self::names::Found;
+use crate::walk::Budget;
+use crate::{Action, Context, Deed, paths};
 
-/// What keeps the guard from answering `allow`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
-    pub part: String,
-    pub why: String,
-}
-
-impl Gap {
-    pub fn new(part: impl Into<String>, why: impl Into<String>) -> Self {
-        Self { part: part.into(), why: why.into() }
-    }
-}
-
-/// On what grounds a run may go ahead.
-#[derive(Clone, Copy, Debug)]
-pub enum Ground<'a> {
-    /// It needs none: the shell's own work, or a line of a script that was allowed as a whole.
-    Inherent,
-    Reads,
-    /// It does nothing but change files, each of which is judged.
-    Files,
-    Rule(&'a Rule),
-}
+/// Commands and paths, counted once for each folder.
+const MAX_CHECKS: usize = 50_000;
+const MAX_NESTING: usize = 16;
 
 /// That an action may go ahead unasked, and why. Only this module can make one.
 #[derive(Debug)]
@@ -44,6 +36,28 @@ pub struct Proof<'a>(Vec<Grant<'a>>);
 pub struct Grant<'a> {
     pub part: String,
     pub ground: Ground<'a>,
+    /// Set for a program.
+    pub start: Option<Start>,
+}
+
+/// One way in which a program may be started.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Start {
+    pub words: Vec<Arg>,
+    /// With its links resolved.
+    pub folder: PathBuf,
+    /// What the call adds to the environment.
+    pub environment: Vec<(String, Arg)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Ground<'a> {
+    Reads,
+    /// It does nothing but change files, each of which is judged.
+    Files,
+    /// It only asks this machine for a page.
+    Loopback,
+    Rule(&'a Rule),
 }
 
 impl<'a> Proof<'a> {
@@ -55,47 +69,119 @@ impl<'a> Proof<'a> {
 
 pub fn action<'a>(context: &Context<'a>, action: &Action) -> Result<Proof<'a>, Gap> {
     match action.deed {
-        _ if !context.stance.allows => Err(Gap::new(action.tool, "no proof is sought")),
-        Deed::Shell(code) => proof(context, &crate::search::analyze(context, code)).map(Proof),
+        _ if !context.stance.allows => Err(Gap::new(action.tool, Lack::Withheld("no proof is sought".into()))),
+        Deed::Shell(code) => prove(context, &plan_of(code, context.home.to_str())?),
         _ => {
-            let rule = tools::allowing(context, action)
-                .ok_or_else(|| Gap::new(action.tool, "no regex rule allows it"))?;
-            Ok(Proof(vec![Grant {
-                part: action.subject().unwrap_or(action.tool).into(),
-                ground: Ground::Rule(rule),
-            }]))
+            let part = action.subject().unwrap_or(action.tool);
+            let ground = tools::ground(context, action).ok_or_else(|| Gap::new(action.tool, Lack::NoRule))?;
+            Ok(Proof(vec![Grant { part: part.into(), ground, start: None }]))
         }
     }
 }
 
-fn proof<'a>(context: &Context<'a>, analysis: &Analysis) -> Result<Vec<Grant<'a>>, Gap> {
-    if let Some(doubt) = analysis.doubts.first() {
-        return Err(Gap::new(&doubt.part, &doubt.why));
+fn plan_of(code: &str, home: Option<&str>) -> Result<Plan, Gap> {
+    let lowered = match sayso_shell::parse(code) {
+        Ok(script) if !code.contains(['\0', '\r']) => lower(&script, home),
+        _ => Err(Unsupported::ShellsDiffer),
+    };
+    lowered.map_err(|form| Gap::new(code, Lack::Unsupported(form)))
+}
+
+fn prove<'a>(context: &Context<'a>, plan: &Plan) -> Result<Proof<'a>, Gap> {
+    let mut prover = Prover {
+        context,
+        grants: Vec::new(),
+        paths: Vec::new(),
+        upheavals: Vec::new(),
+        found: Vec::new(),
+        budget: Budget::default(),
+    };
+    prover.plan(plan, &Start { words: Vec::new(), folder: context.cwd.clone(), environment: Vec::new() }, None)?;
+    prover.check_paths()?;
+    (!prover.grants.is_empty()).then_some(Proof(prover.grants)).ok_or_else(|| Gap::new("", Lack::Nothing))
+}
+
+struct Prover<'p, 'a> {
+    context: &'p Context<'a>,
+    grants: Vec<Grant<'a>>,
+    /// They are checked last, when it is known what else the call does to the disk.
+    paths: Vec<PathJob>,
+    /// The commands that may change files of which the catalog knows nothing.
+    upheavals: Vec<Moment>,
+    /// What each [`sayso_shell::Shape::Listed`] word stands for.
+    found: Vec<Found>,
+    budget: Budget,
+}
+
+/// When a command runs, by the steps of the outermost plan.
+#[derive(Clone, Copy)]
+struct Moment {
+    step: usize,
+    horizon: usize,
+    /// The step may run more than once, or is itself several commands.
+    repeats: bool,
+    depth: usize,
+}
+
+impl Moment {
+    /// Whether what `other` does may be done before this ends.
+    fn follows(self, other: Self) -> bool {
+        other.step < self.horizon && (other.step != self.step || self.repeats)
     }
-    let mut grounds = Vec::with_capacity(analysis.runs.len());
-    let mut steps = Vec::new();
-    for run in &analysis.runs {
-        let ground = ground(context, analysis, &grounds, run).map_err(|why| Gap::new(run.text(), why))?;
-        steps.extend((!matches!(ground, Ground::Inherent)).then(|| Grant { part: run.text(), ground }));
-        grounds.push(ground);
-    }
-    let paths = Paths::new(context, analysis, &grounds);
-    for touch in analysis.accesses.iter().filter(|touch| touch.site == Site::Call) {
-        let part = || path_stops::describe(analysis, touch);
-        let rule = match paths.check(touch) {
-            Err(_)
-                if touch.certainty == Certainty::IfTracked
-                    && path_stops::is_untracked(context, analysis, touch) =>
-            {
-                None
+}
+
+impl Prover<'_, '_> {
+    /// `shell` is how the plan's shell starts, and `outer` when, if a command starts it.
+    fn plan(&mut self, plan: &Plan, shell: &Start, outer: Option<Moment>) -> Result<(), Gap> {
+        let mut outputs = Vec::with_capacity(plan.steps.len());
+        for (index, step) in plan.steps.iter().enumerate() {
+            let own = Moment { step: index, horizon: step.horizon, repeats: step.repeats, depth: 0 };
+            let moment = outer.map_or(own, |outer| Moment { repeats: true, ..outer });
+            let mut output = None;
+            for place in &step.places {
+                let words = match &step.work {
+                    Work::Program { words, .. } | Work::Builtin(words) => words,
+                    Work::Path(path, _) => std::slice::from_ref(path),
+                };
+                let gap = |why| Gap::new(spell(words), why);
+                let folder = self.folder(&shell.folder, &place.hops, moment).map_err(gap)?;
+                let look_up = |word| self.look_up(word, plan, &folder, moment);
+                let words = words.iter().map(look_up).collect::<Result<Vec<_>, _>>().map_err(gap)?;
+                match &step.work {
+                    Work::Program { environment, input, .. } => {
+                        let environment = [&shell.environment[..], &place.exports, environment].concat();
+                        let is_piped = *input != Input::Unknown;
+                        let input = if let Input::From(step) = *input { outputs.get(step).cloned().flatten() } else { None };
+                        output = self.command(Job { start: Start { words, folder, environment }, moment, input, is_piped }, None)?;
+                    }
+                    Work::Builtin(_) => self.builtin(&words).map_err(gap)?,
+                    Work::Path(_, access) => {
+                        self.use_path(&words[0], &folder, PathJob::new(spell(&words), moment, *access)).map_err(gap)?;
+                    }
+                }
             }
-            checked => checked.map_err(|why| Gap::new(part(), why))?,
-        };
-        steps.extend(rule.map(|rule| Grant { part: part(), ground: Ground::Rule(rule) }));
+            outputs.push(output.filter(|_| step.places.len() == 1));
+        }
+        Ok(())
     }
-    if steps.is_empty() {
-        let run = analysis.runs.first().ok_or_else(|| Gap::new("", "it runs nothing"))?;
-        steps.push(Grant { part: run.text(), ground: Ground::Reads });
+
+    /// Where `cd` leads. A shell goes up by the text of its way, and the system by the disk, so after a link it may not.
+    fn folder(&mut self, start: &Path, hops: &[Hop], moment: Moment) -> Result<PathBuf, Lack> {
+        let (disk, mut folder, mut is_linked) = (self.context.disk, start.to_owned(), moment.depth > 0);
+        for hop in hops {
+            let next = match hop {
+                Hop::To(name) if is_linked && name.contains("..") => None,
+                Hop::To(name) => files::locate(disk, &folder, name).inspect(|real| {
+                    is_linked |= *real != paths::normalize(&folder, Path::new(name));
+                }),
+                Hop::TopOfRepository => {
+                    folder.ancestors().find(|top| disk.kind(&top.join(".git")).is_some()).map(Path::to_owned)
+                }
+            };
+            folder = next.ok_or(Lack::UnknownFolder)?;
+            self.use_path(&".".into(), &folder, PathJob::new("cd".into(), moment, PathUse::Names))?;
+        }
+        let has_room = self.grants.len() + self.paths.len() <= MAX_CHECKS && moment.depth <= MAX_NESTING;
+        has_room.then_some(folder).ok_or(Lack::Unsupported(Unsupported::Size))
     }
-    Ok(steps)
 }

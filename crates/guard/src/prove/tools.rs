@@ -1,8 +1,9 @@
-//! The regex rules that allow a tool other than a shell.
+//! On what ground a tool other than a shell may be used.
 
-use sayso_rules::Rule;
+use sayso_rules::{Access, Rule};
 use sayso_rules::regex::{Match, RegexRule};
 
+use super::Ground;
 use crate::{Action, Context, Deed, plain_forms};
 
 /// The allow rule that matches every one of `forms`.
@@ -14,7 +15,26 @@ pub fn allowing_regex<'a>(context: &Context<'a>, tool: &str, forms: &[String]) -
     rule.filter(|_| !context.config.doubts_allow_rules).map(RegexRule::as_rule)
 }
 
-pub fn allowing<'a>(context: &Context<'a>, action: &Action) -> Option<&'a Rule> {
+pub fn ground<'a>(context: &Context<'a>, action: &Action) -> Option<Ground<'a>> {
+    let is_open = |name| {
+        let opens = |path: &std::path::PathBuf| context.agent.opens(Access::Read, path) && !context.holds_secrets(path);
+        context.locate(name).iter().all(opens)
+    };
+    match action.deed {
+        Deed::Read(name, None) if context.stance.reads_outside && action.field("pattern").is_none() && is_open(name) => Some(Ground::Reads),
+        _ => allowing(context, action).map(Ground::Rule),
+    }
+}
+
+/// Whether every reader of addresses takes this one for this machine.
+pub fn is_loopback(url: &str) -> bool {
+    let rest = url.strip_prefix("http://").or(url.strip_prefix("https://")).unwrap_or_default();
+    let after = ["localhost", "127.0.0.1", "[::1]"].iter().find_map(|host| rest.strip_prefix(host));
+    let path = after.map(|after| after.strip_prefix(':').map_or(after, |port| port.trim_start_matches(|c: char| c.is_ascii_digit())));
+    path.is_some_and(|path| path.is_empty() || path.starts_with('/'))
+}
+
+fn allowing<'a>(context: &Context<'a>, action: &Action) -> Option<&'a Rule> {
     context.rules.allowing_regex(|_| true).filter(|_| action.tool != "PowerShell")?;
     let rule = allowing_regex(context, action.tool, &plain_forms(context, action))?;
     let (Deed::Read(path, _) | Deed::Write(path)) = action.deed else { return Some(rule) };

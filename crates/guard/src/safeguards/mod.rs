@@ -18,6 +18,7 @@ use sayso_rules::{Level, Levels, Safeguard};
 
 pub use self::danger::Danger;
 use self::scene::{Finding, Scene, Shared};
+pub(crate) use self::lost_work::worth::is_built_folder;
 pub use self::tasks::OnDisk;
 use crate::search::Analysis;
 use crate::{Action, Cause, Context, Deed, Stop};

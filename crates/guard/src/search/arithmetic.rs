@@ -1,9 +1,9 @@
 //! Arithmetic and tests. Bash evaluates a variable's text as an expression, and a subscript in it runs commands.
 
-use sayso_shell::{Arg, Shape, Word, is_name};
+use sayso_shell::{Arg, Word, is_name};
 
 use super::interpreter::Interpreter;
-use super::value::{Value, is_number, shape, splits};
+use super::value::{Value, is_number};
 
 const COMPARISONS: [&str; 6] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
 
@@ -22,7 +22,6 @@ impl<'a> Interpreter<'a> {
                 Some(literal) => text += literal,
                 None => {
                     value.choices.iter().filter(|choice| !is_number(choice)).for_each(|choice| {
-                        self.unproven("its arithmetic evaluates text that is not known to be a number");
                         self.evaluate(choice);
                     });
                     // Joined to a name, it would name another variable.
@@ -31,20 +30,6 @@ impl<'a> Interpreter<'a> {
             }
         }
         text
-    }
-
-    /// An error in an expansion makes bash skip the rest of its line, which is not followed.
-    pub fn may_abort(&mut self, expression: &str) {
-        let is_clean = |text: &str| text.parse::<u32>().is_ok_and(|number| number.to_string() == text);
-        let is_operand = |text: &str| {
-            let name = text.trim().trim_start_matches('$');
-            let is_sure =
-                |choice: &Arg| choice.literal().map_or(is_number(choice) && !splits(choice), is_clean);
-            is_clean(text.trim()) || (is_name(name) && self.variable(name).value.choices.iter().all(is_sure))
-        };
-        if self.has_several_lines && !expression.split(['+', '-', '*']).all(is_operand) {
-            self.unproven("an error in its arithmetic would skip the rest of a line");
-        }
     }
 
     /// Follows text that the shell evaluates as arithmetic.
@@ -56,7 +41,6 @@ impl<'a> Interpreter<'a> {
             text.chars().all(|c| c.is_ascii_alphanumeric() || " \t\n_+-*/%()<>=!&|^~?:;,.".contains(c))
         };
         let Some(text) = expression.literal().filter(is_plain) else {
-            self.unproven("its arithmetic evaluates text that is not known to be a number");
             return if expression.literal().is_some() {
                 self.expand_again(expression)
             };
@@ -67,11 +51,6 @@ impl<'a> Interpreter<'a> {
             let (before, word) = rest.split_at(start);
             let (name, after) = word.split_at(word.find(|c| !is_word(c)).unwrap_or(word.len()));
             rest = after;
-            if name.contains("0_")
-                && !name.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_').is_empty()
-            {
-                self.unproven("its arithmetic builds a variable's name");
-            }
             if is_name(name) {
                 // Only a plain number at the very start is assigned before anything is read or can fail.
                 let value =
@@ -90,7 +69,6 @@ impl<'a> Interpreter<'a> {
         let old = self.variable(name).value;
         let is_set = after.starts_with('=') && !after.starts_with("==");
         if !is_set && !old.is_number() {
-            self.unproven(format!("its arithmetic evaluates {name}, which is not known to be a number"));
             let is_other_name = |choice: &&Arg| choice.literal() != Some(name);
             old.choices
                 .iter()
@@ -107,9 +85,7 @@ impl<'a> Interpreter<'a> {
             if may_be_skipped && !old.is_number() {
                 value.add(&old);
             }
-            self.integers.remove(name);
             self.assign(name, value);
-            self.integers.insert(name.into());
         }
     }
 
@@ -130,7 +106,6 @@ impl<'a> Interpreter<'a> {
     pub fn variable_name<'w>(&mut self, word: &'w Arg) -> Option<&'w str> {
         let name = word.literal().filter(|name| is_name(name));
         if name.is_none() {
-            self.unproven("a variable's name is not plain");
             self.evaluate(word);
         }
         name
@@ -141,11 +116,6 @@ impl<'a> Interpreter<'a> {
         let is_comparison = |index: usize| {
             words.get(index).and_then(Word::bare).is_some_and(|word| COMPARISONS.contains(&word))
         };
-        let is_among = |index: Option<usize>, operators: &[&str]| {
-            index.and_then(|index| words.get(index)?.bare()).is_some_and(|word| operators.contains(&word))
-        };
-        let is_plain =
-            |word: &Word| word.unquoted().is_some_and(|text| !text.contains(['*', '?', '[', '(', '<', '~']));
         for (index, word) in words.iter().enumerate() {
             let previous = index.checked_sub(1);
             if is_comparison(index + 1) || previous.is_some_and(is_comparison) {
@@ -153,11 +123,6 @@ impl<'a> Interpreter<'a> {
                 continue;
             }
             let value = self.value_of(word);
-            let is_equality =
-                is_among(Some(index + 1), &["=", "==", "!="]) && words.get(index + 2).is_some_and(is_plain);
-            if !is_equality && !is_among(previous, &["-n", "-z"]) {
-                self.reveal(&value.taint);
-            }
             let operator = previous.and_then(|index| words[index].bare()).unwrap_or("");
             value.choices.iter().for_each(|operand| self.tested(operator, operand));
             if operator == "=~" {
@@ -169,17 +134,9 @@ impl<'a> Interpreter<'a> {
         self.join(&before);
     }
 
-    /// `test` and `[`, where an unknown word can turn out to be the operator `-v`.
+    /// `test` and `[`.
     pub fn test(&mut self, args: &[Arg]) {
-        let is_free_text = |arg: &Arg| shape(arg) == Some(Shape::Text);
-        if args.iter().any(|arg| is_free_text(arg) && splits(arg)) {
-            self.unproven("an unquoted value can become an operator of `test`");
-        }
         for pair in args.windows(2) {
-            let may_be_subscript = pair[1].literal().is_none_or(|text| text.contains('['));
-            if is_free_text(&pair[0]) && may_be_subscript {
-                self.unproven("an unknown word can become an operator of `test`");
-            }
             self.tested(pair[0].prefix(), &pair[1]);
         }
     }

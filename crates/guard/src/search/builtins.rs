@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use sayso_programs::PathUse;
-use sayso_shell::{Arg, Shape, decode_escapes};
+use sayso_shell::{Arg, Shape};
 
 use super::flow::Done;
 use super::interpreter::{Interpreter, Placement, scalar};
@@ -68,11 +68,6 @@ impl BuiltinUse<'_> {
     }
 }
 
-fn conversions(format: &str) -> Vec<char> {
-    let letter = |spec: &str| spec.chars().find(|c| c.is_alphabetic() || *c == '*');
-    format.replace("%%", "").split('%').skip(1).filter_map(letter).collect()
-}
-
 fn printf(this: &mut Interpreter, call: BuiltinUse) -> Done {
     let (name, words) = match call.args {
         [option, name, words @ ..] if option.literal() == Some("-v") => (Some(name.clone()), words),
@@ -80,37 +75,9 @@ fn printf(this: &mut Interpreter, call: BuiltinUse) -> Done {
         words => (None, words.strip_prefix(&["--".into()]).unwrap_or(words)),
     };
     let value = match words {
-        [Arg::Literal(format), args @ ..] => {
-            let letters = conversions(format);
-            // zsh decodes the escapes first.
-            if letters != conversions(&decode_escapes(format))
-                || (format.starts_with('-') && !call.args.contains(&"--".into()))
-            {
-                this.unproven("the shells read the format of `printf` differently");
-            }
-            // `%n` assigns, and zsh evaluates the argument of a numeric conversion as arithmetic.
-            let is_text = |index: usize| letters.is_empty() || "sbq".contains(letters[index % letters.len()]);
-            let is_aligned =
-                !letters.contains(&'*') && !format.contains('$') && !args.iter().any(super::value::splits);
-            let is_safe = |(index, arg): (usize, &Arg)| {
-                let is_decimal = arg
-                    .literal()
-                    .is_some_and(|text| text.parse::<f64>().is_ok() && !text.contains(char::is_alphabetic));
-                is_number(arg) || is_decimal || (is_aligned && is_text(index))
-            };
-            let only_text = letters.iter().all(|letter| "sbq".contains(*letter));
-            if letters.contains(&'n') || !(only_text || args.iter().enumerate().all(is_safe)) {
-                this.unproven("`printf` may evaluate an argument");
-            }
-            output::printf(format, args)
-        }
-        _ => {
-            if words.len() != 1 || words.iter().any(Arg::may_hide_option) {
-                this.unproven("the format of `printf` is not known");
-            }
-            Value::text()
-        }
-    };
+ [Arg::Literal(format), args @ ..] => output::printf(format, args),
+ _ => Value::text(),
+ };
     let printed = this.printed_by(call.index, value.into());
     let Some(name) = name else { return printed.into() };
     if let Some(name) = this.variable_name(&name) {
@@ -132,9 +99,6 @@ fn change_folder(this: &mut Interpreter, call: BuiltinUse) -> Done {
         _ => Value::text(),
     };
     let is_physical = options.iter().any(|option| option.prefix().contains('P'));
-    if options.iter().any(|option| !matches!(option.prefix(), "-P" | "-L")) {
-        this.unproven("`cd` has an option that is not known");
-    }
     let before = this.state.clone();
     let mut is_sure = !this.disk_may_differ && matches!(call.name, "cd" | "pushd");
     let mut folders = Vec::new();
@@ -147,7 +111,6 @@ fn change_folder(this: &mut Interpreter, call: BuiltinUse) -> Done {
         // The shell does not get past a `..` that follows something other than a folder.
         is_sure &= !name.prefix().trim_start_matches(['.', '/']).contains("..");
         if let Some(folder) = &folder {
-            this.entered.push(folder.real.clone());
             // Where `..` follows a link, the text and the disk lead to different folders.
             let name = Arg::Literal(folder.real.to_string_lossy().into());
             this.touch(&name, PathUse::Names, None, Certainty::Sure, Some(call.index));
@@ -195,21 +158,11 @@ fn precommand(this: &mut Interpreter, call: BuiltinUse) -> Done {
         };
         return Stream::from(value).into();
     }
-    if call.name != "command" || !options.is_empty() {
-        this.unproven(format!("`{}` changes how a command runs", call.name));
-    }
     if call.name == "exec" && words.is_empty() && !this.input.is_silent() {
         this.doubt(DoubtKind::HiddenCode, "it changes the input of all that follows");
     }
     if call.name == "repeat" || (call.name == "exec" && has('a')) {
         words = words.get(1..).unwrap_or_default();
-    }
-    if words
-        .first()
-        .and_then(Arg::literal)
-        .is_some_and(|name| find(name).is_some() && !matches!(name, "echo" | "test"))
-    {
-        this.unproven("zsh's `command` does not find builtins");
     }
     this.under(call.as_parent(this), |this| {
         this.descend(|this| this.dispatch(call.list(words), call.environment, false))
@@ -218,21 +171,8 @@ fn precommand(this: &mut Interpreter, call: BuiltinUse) -> Done {
 
 fn run_code(this: &mut Interpreter, call: BuiltinUse) -> Done {
     let words = call.args.strip_prefix(&["--".into()]).unwrap_or(call.args);
-    if call.name == "trap" || !call.environment.is_empty() {
-        this.unproven(format!("`{}` runs code that no rule has allowed", call.name));
-    }
     this.under(call.as_parent(this), |this| match (call.name, words) {
-        ("eval", _) => {
-            let before = this.state.clone();
-            let done = this.run_shell_code(
-                call.index,
-                &Value::from(output::join_words(words)).tainted(call.taint).into(),
-            );
-            if this.state != before {
-                this.unproven("an error may end `eval` halfway through what it sets");
-            }
-            done
-        }
+        ("eval", _) => this.run_shell_code(call.index, &Value::from(output::join_words(words)).tainted(call.taint).into()),
         ("trap", [code, _, ..]) => {
             let code = Stream::from(Value::from(code.clone()).tainted(call.taint));
             this.in_subshell(|this| this.run_shell_code(call.index, &code));
@@ -296,28 +236,6 @@ fn jump(this: &mut Interpreter, call: BuiltinUse) -> Done {
 }
 
 fn set(this: &mut Interpreter, call: BuiltinUse) -> Done {
-    this.traces |= call.args.iter().any(|arg| arg.prefix().contains('x'));
-    let is_harmless = |arg: &Arg| match arg.literal().map(|word| (word, word.strip_prefix(['-', '+']))) {
-        Some((_, Some(letters))) => {
-            !letters.is_empty() && letters.chars().all(|letter| "euxo".contains(letter))
-        }
-        Some((word, None)) => matches!(word, "pipefail" | "errexit" | "nounset" | "xtrace"),
-        None => false,
-    };
-    if call.name == "set"
-        && call.args.first().is_some_and(|first| first.prefix().starts_with(['-', '+']))
-        && call.args.iter().all(is_harmless)
-        && call
-            .args
-            .windows(2)
-            .all(|pair| pair[0].prefix().ends_with('o') != pair[1].prefix().starts_with(['-', '+']))
-        && !call.args.iter().any(|arg| {
-            arg.prefix().starts_with(['-', '+']) && arg.prefix().trim_end_matches('o').contains('o')
-        })
-    {
-        return Done::default();
-    }
-    this.unproven(format!("`{}` changes how the shell reads what follows", call.name));
     let names = |part| {
         call.args
             .iter()
@@ -336,7 +254,6 @@ fn set(this: &mut Interpreter, call: BuiltinUse) -> Done {
 
 /// The builtins that make a name stand for something else.
 fn rename(this: &mut Interpreter, call: BuiltinUse) -> Done {
-    this.unproven(format!("`{}` changes what a name runs", call.name));
     this.follow_callback(call.args);
     let (options, words) = call.split_options();
     match (call.name, words) {

@@ -56,23 +56,14 @@ impl<'a> Interpreter<'a> {
         let (options, declared): (Vec<_>, Vec<_>) =
             declared.into_iter().partition(|(name, _)| name.prefix().starts_with(['-', '+']));
         let has = |letter| options.iter().any(|(option, _)| option.prefix().contains(letter));
-        let in_function = self.frames.iter().any(|frame| frame.hidden.is_some());
-        let is_plain = options.is_empty() && builtin != "readonly" && (builtin != "local" || in_function);
         // Given just a name, zsh prints the variable.
         let prints = declared.is_empty()
             || declared.iter().any(|(name, value)| {
                 value.is_none() && (builtin != "local" || self.state.variables.contains_key(name.prefix()))
             });
-        if !is_plain || prints {
-            self.unproven(format!("this `{builtin}` prints variables or changes how they behave"));
-        }
         for (name, variable) in &declared {
             let Some(name) = self.variable_name(name) else { continue };
             let old = self.variable(name);
-            // Bash reads `name="(…)"` as an array if it is one, and expands the text again.
-            if old.elements.is_some() {
-                self.unproven("an array is declared again");
-            }
             let hidden = self.frames.iter_mut().rev().find_map(|frame| frame.hidden.as_mut());
             let is_local = builtin != "export" && hidden.is_some();
             hidden
@@ -117,10 +108,7 @@ pub fn change(this: &mut Interpreter, call: BuiltinUse) -> Done {
         call.args.iter().for_each(|expression| this.evaluate(expression));
         return Done::default();
     }
-    let (options, names) = call.split_options();
-    if !options.is_empty() {
-        this.unproven("this `unset` may remove more than variables");
-    }
+    let (_, names) = call.split_options();
     for name in names {
         if let Some(name) = this.variable_name(name) {
             Rc::make_mut(&mut this.state.functions).remove(name);
@@ -142,18 +130,10 @@ pub fn read(this: &mut Interpreter, call: BuiltinUse) -> Done {
         && takes_delimiter == flags.iter().filter(|flag| flag.prefix().is_empty()).count()
         && names.iter().all(|name| name.literal().is_some_and(is_name));
     if !is_plain {
-        this.unproven(format!("this `{}` is not followed", call.name));
         names.iter().filter(|name| name.prefix().contains('[')).for_each(|name| this.evaluate(name));
     }
     this.follow_callback(call.args);
-    if this.input.cut {
-        this.unproven("another command may have taken part of its input");
-    }
     let ifs = this.state.variables.get("IFS").map(|ifs| ifs.value.as_literal() == Some(""));
-    if takes_delimiter == 0 {
-        this.note_lines();
-    }
-    this.input.is_begun = true;
     let input = this.input.value.clone();
     let mut value = if is_plain && names.len() <= 1 && ifs != Some(false) {
         Value::any_of(input.choices.iter().flat_map(|text| lines(text, takes_delimiter > 0)))
@@ -161,14 +141,6 @@ pub fn read(this: &mut Interpreter, call: BuiltinUse) -> Done {
         Arg::unknown(Shape::Text, false).into()
     };
     value.taint = input.taint;
-    for choice in value.choices.clone() {
-        // Without `IFS=` and `-r`, blanks at a name's ends and backslashes in it are lost.
-        if let Arg::Unknown(word) = choice
-            && (ifs.is_none() || flags.is_empty())
-        {
-            this.note_trimming(word.shape);
-        }
-    }
     let names: Vec<&str> = names.iter().filter_map(Arg::literal).filter(|name| is_name(name)).collect();
     let names = if names.is_empty() { vec!["REPLY"] } else { names };
     let mut assign_all = |value: &Value| {

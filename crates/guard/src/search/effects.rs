@@ -2,20 +2,14 @@
 
 use std::rc::Rc;
 
-use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Output, PathUse};
+use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, PathUse};
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::{Interpreter, Placement};
-use super::redirects::names_input;
 use super::simple::Environment;
 use super::state::{List, Variable};
 use super::value::{MAX_CHOICES, Stream, Taint, Value, any_text, shape, splits};
 use super::{Certainty, DoubtKind, Site, output};
-
-const ZERO_OPTIONS: [&str; 8] =
-    ["-0", "-Z", "-z", "--null", "--null-data", "--print0", "--zero", "--zero-terminated"];
-/// They read their input to its end, if at all.
-const TAKE_ALL_OR_NOTHING: [&str; 6] = ["basename", "date", "dirname", "gh", "git", "sleep"];
 
 impl Interpreter<'_> {
     /// Follows a program that is no part of the shell, and returns what it prints.
@@ -24,12 +18,6 @@ impl Interpreter<'_> {
         let invocation = self.describe(&words.items);
         let (taint, program) = (words.taint.clone(), words.items[0].clone());
         let script = program.literal().filter(|name| name.contains('/')).map(|_| words.items[1..].to_vec());
-        let takes_input = words.items.iter().any(names_input)
-            || invocation.runs_more()
-            || !invocation
-                .effects
-                .iter()
-                .any(|effect| matches!(effect, Effect::Path { .. } | Effect::MaybePath(_)));
         let index = self.record(words, Invocation::default(), environment);
         let printed = self.in_subshell(|this| {
             if let Some(args) = script {
@@ -48,7 +36,6 @@ impl Interpreter<'_> {
         });
         let printed = self.printed_by(index, printed);
         self.note_written_files(&invocation, &printed);
-        self.input.cut |= takes_input && !TAKE_ALL_OR_NOTHING.contains(&invocation.program.as_str());
         self.disk_may_differ |= invocation.class > Class::Builds;
         self.found.runs[index].invocation = invocation;
         printed
@@ -57,10 +44,9 @@ impl Interpreter<'_> {
     fn describe(&mut self, argv: &[Arg]) -> Invocation {
         let Arg::Unknown(program) = &argv[0] else { return self.around.catalog.describe(argv) };
         let has_known_name = program.suffix.rsplit_once('/').is_some_and(|(_, name)| !name.is_empty());
-        self.doubt(
-            if has_known_name { DoubtKind::Unproven } else { DoubtKind::HiddenCode },
-            "the program is not known",
-        );
+        if !has_known_name {
+ self.doubt(DoubtKind::HiddenCode, "the program is not known");
+ }
         self.around.catalog.describe(argv)
     }
 
@@ -99,13 +85,7 @@ impl Interpreter<'_> {
                 | [Effect::Code(Code { language: Language::Shell, .. })]
         );
         match inner_outputs.as_slice() {
-            [] => {
-                let lists = matches!(invocation.output, Output::Paths(_) | Output::InputLines);
-                self.has_zero_parted_listing |= lists
-                    && (self.found.runs[index].argv.contains(&"-print0".into())
-                        || ZERO_OPTIONS.iter().any(|name| invocation.has(name)));
-                self.output_of(invocation)
-            }
+            [] => self.output_of(invocation),
             [only] if passes_output_on && invocation.class == Class::Reads => only.clone(),
             all => all.iter().fold(Value::text(), |value, inner| value.tainted(&inner.value.taint)).into(),
         }
@@ -179,36 +159,16 @@ impl Interpreter<'_> {
     }
 
     /// The arguments that `xargs` makes of its input.
-    fn words_in(&mut self, text: &Arg, outer: &Invocation, one_at_a_time: bool) -> Vec<Vec<Arg>> {
+    fn words_in(&self, text: &Arg, outer: &Invocation, one_at_a_time: bool) -> Vec<Vec<Arg>> {
         let is_by_lines =
             outer.values("--delimiter").all(|delimiter| matches!(delimiter.literal(), Some("\n" | "\\n")));
-        if self.input.cut {
-            self.unproven("another command may have taken part of its input");
-        }
         match text {
             Arg::Unknown(word) if is_by_lines && word.prefix.is_empty() && word.suffix.trim().is_empty() => {
-                if !outer.has("--null") {
-                    self.note_lines();
-                    self.note_splitting(word.shape);
-                }
                 vec![vec![Arg::unknown(word.shape, true)]]
             }
             Arg::Literal(text)
                 if is_by_lines && !text.contains(['\'', '"', '\\']) && text.lines().count() < MAX_CHOICES =>
             {
-                // It may cut them into several commands, where an option would meet other words.
-                if text.split_whitespace().any(|word| word.starts_with('-'))
-                    || outer.has("--null")
-                    || outer.has("--delimiter")
-                {
-                    self.unproven("the words that `xargs` passes on are not certain");
-                }
-                let is_harmless = |name: &str| {
-                    name == "--no-run-if-empty" || (one_at_a_time && matches!(name, "-I" | "--replace"))
-                };
-                if !outer.options.iter().all(|option| is_harmless(&option.name)) {
-                    self.unproven("`xargs` may cut its words into other commands");
-                }
                 if one_at_a_time {
                     text.lines().map(|line| vec![line.trim_start().into()]).collect()
                 } else {
@@ -253,7 +213,6 @@ impl Interpreter<'_> {
                 CodeSource::Inline(_) => this.run_shell_code(parent, &content),
                 CodeSource::File(file) => this.run_script_file(parent, file, &code.args),
                 CodeSource::Stdin => {
-                    this.unproven("a shell reads its code from its input");
                     this.with_input(Value::text().into(), |this| this.run_shell_code(parent, &content))
                 }
             }

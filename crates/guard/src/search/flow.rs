@@ -169,10 +169,7 @@ impl<'a> Interpreter<'a> {
             CommandKind::If { branches, otherwise } => return self.conditional(branches, otherwise.as_ref()),
             CommandKind::Case { subject, arms } => return self.case(subject, arms),
             CommandKind::While { until, condition, body } => return self.while_loop(*until, condition, body),
-            CommandKind::For { select, name, words, body } => {
-                if *select {
-                    self.unproven("`select` reads from the terminal");
-                }
+            CommandKind::For { name, words, body, .. } => {
                 return self.for_loop(name, words.as_deref(), body);
             }
             CommandKind::ArithmeticFor { header, body } => {
@@ -197,7 +194,6 @@ impl<'a> Interpreter<'a> {
             CommandKind::Arithmetic(expression) => self.arithmetic(expression),
             CommandKind::Function { name, body } => self.define(name, body),
             CommandKind::Coprocess(command) => {
-                self.unproven("a coprocess takes input that can't be followed");
                 self.in_subshell(|this| this.with_input(Value::text().into(), |this| this.command(command)));
             }
         }
@@ -226,7 +222,6 @@ impl<'a> Interpreter<'a> {
 
     fn case(&mut self, subject: &Word<'a>, arms: &[CaseArm<'a>]) -> Done {
         let subject = self.value_of(subject);
-        self.reveal(&subject.taint);
         // A script's `case "$1"` picks its task, and the other tasks are not what the call runs.
         let known = subject.as_literal().filter(|_| self.placement.site != Site::Call);
         let mut start = self.state.clone();

@@ -10,14 +10,8 @@ use super::state::List;
 use super::value::{Stream, Value};
 use super::{DoubtKind, Site, output};
 
-const HOOKS: [&str; 8] =
-    ["TRAP", "chpwd", "command_not_found_handle", "periodic", "precmd", "preexec", "zsh_", "zshexit"];
-
 impl<'a> Interpreter<'a> {
     pub fn define(&mut self, name: &str, body: &Command<'a>) {
-        if HOOKS.iter().any(|start| name.starts_with(start)) {
-            self.unproven(format!("the shell calls {name} by itself"));
-        }
         if !self.functions.iter().any(|known| known.name == name && *known.body == *body) {
             let (body, site) = (Rc::new(body.clone()), self.placement.site);
             self.spend(self.functions.len());
@@ -33,9 +27,6 @@ impl<'a> Interpreter<'a> {
         }
         self.functions[function].called = true;
         let (body, site) = (Rc::clone(&self.functions[function].body), self.functions[function].site);
-        if site != Site::Call {
-            self.unproven("it calls a function out of a script");
-        }
         let outer_arguments = std::mem::replace(&mut self.state.arguments, arguments.into());
         self.frames.push(Frame { hidden: Some(Vec::new()), ..Frame::default() });
         let placement = Placement { site: site.max(self.placement.site), ..self.placement };
@@ -61,7 +52,6 @@ impl<'a> Interpreter<'a> {
         while let Some(index) =
             self.functions.iter().position(|known| !known.called && known.site == Site::Call)
         {
-            self.unproven(format!("the function {} is defined for later", self.functions[index].name));
             self.call(index, List { items: vec![Arg::from("argument")], ..List::default() });
         }
     }

@@ -6,7 +6,7 @@ use sayso_programs::{PathUse, Walk};
 use sayso_shell::{Arg, decode_escapes};
 
 use super::interpreter::{Interpreter, Placement};
-use super::names::has;
+use crate::variables::has;
 use super::state::List;
 use super::value::Stream;
 use super::{Certainty, DoubtKind, Site};

@@ -1,10 +1,10 @@
 //! The interpreter's memory, its limits, and its way in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use sayso_programs::{Catalog, PathUse};
+use sayso_programs::{Catalog};
 use sayso_rules::secrets::is_credential_name;
 use sayso_shell::{Arg, Command, Shape, Unknown};
 use typed_arena::Arena;
@@ -13,7 +13,7 @@ use super::glob::Globbing;
 use super::listings::Listed;
 use super::state::{Folder, List, State, Variable};
 use super::value::{Stream, Taint, Value};
-use super::{Analysis, Doubt, DoubtKind, Site, Target, Touch, names};
+use super::{Analysis, Doubt, DoubtKind, Site, names};
 use crate::walk::Budget;
 use crate::{Disk, paths};
 
@@ -80,27 +80,15 @@ pub struct Interpreter<'a> {
     pub open_scripts: Vec<PathBuf>,
     /// Something has run that can change the disk, so a folder that is there now may be gone.
     pub disk_may_differ: bool,
-    /// The folders that `cd` has gone to.
-    pub entered: Vec<PathBuf>,
     /// The links that this call makes, each with where it leads.
     pub links: Vec<(PathBuf, PathBuf)>,
     /// Each with its run.
     pub traps: Vec<(usize, Stream)>,
-    /// Counts expansions, any of which can fail and end its shell.
-    pub expansions: usize,
     pub globbing: Globbing,
     /// A glob or a listing has taken names from the disk.
     pub uses_names: bool,
-    pub has_zero_parted_listing: bool,
     /// Counts the expansions that have joined a list's items, which the shell keeps apart.
     pub joined_lists: usize,
-    /// zsh evaluates whatever is assigned to a variable that arithmetic has made.
-    pub integers: HashSet<String>,
-    /// After an error in an expansion bash goes on with the next line.
-    pub has_several_lines: bool,
-    /// `set -x` prints every word, also of a test or an assignment.
-    pub traces: bool,
-    pub expands_secret: bool,
     pub walk_budget: Budget,
     steps_left: usize,
     pub nesting: usize,
@@ -126,18 +114,11 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         listings: Vec::new(),
         open_scripts: Vec::new(),
         disk_may_differ: false,
-        entered: Vec::new(),
         links: Vec::new(),
         traps: Vec::new(),
-        expansions: 0,
         globbing: Globbing::default(),
         uses_names: false,
-        has_zero_parted_listing: false,
         joined_lists: 0,
-        integers: HashSet::new(),
-        has_several_lines: command.trim_end().contains('\n'),
-        traces: false,
-        expands_secret: false,
         walk_budget: Budget::default(),
         steps_left: SPARE_STEPS + command.len(),
         nesting: 0,
@@ -153,22 +134,6 @@ impl Interpreter<'_> {
         self.spring_traps(0);
         self.doubt_new_names();
         self.follow_uncalled_functions();
-        if self.traces && self.expands_secret {
-            self.unproven("its trace shows part of the environment, which may be a secret");
-        }
-        let entered: HashSet<&Path> = self.entered.iter().flat_map(|folder| folder.ancestors()).collect();
-        let may_shut = |touch: &Touch| {
-            let is_harmless = |run: usize| {
-                self.found.runs[run].invocation.program == "mkdir"
-                    || touch.access == PathUse::Write && touch.walk.is_some()
-            };
-            touch.access.changes()
-                && !touch.run.is_some_and(is_harmless)
-                && matches!(&touch.target, Target::Path { real, .. } if entered.contains(real.as_path()))
-        };
-        if self.found.accesses.iter().any(may_shut) {
-            self.unproven("it changes a folder that it also enters");
-        }
     }
 
     pub fn doubt(&mut self, kind: DoubtKind, why: impl Into<String>) {
@@ -177,17 +142,6 @@ impl Interpreter<'_> {
         let has_room = self.found.doubts.iter().filter(|doubt| doubt.kind == kind).count() < 4;
         if counts && has_room {
             self.found.doubts.push(Doubt { kind, part: self.part.to_string(), why: why.into() });
-        }
-    }
-
-    pub fn unproven(&mut self, why: impl Into<String>) {
-        self.doubt(DoubtKind::Unproven, why);
-    }
-
-    /// The value is about to be shown, or to decide something by its content.
-    pub fn reveal(&mut self, taint: &Taint) {
-        if taint.secret {
-            self.unproven("it uses part of the environment, which may be a secret");
         }
     }
 
@@ -283,14 +237,9 @@ impl Interpreter<'_> {
 
     pub fn assign_variable(&mut self, name: &str, variable: Variable) {
         let exported = variable.exported || self.state.variables.get(name).is_some_and(|old| old.exported);
-        let is_harmless = variable.value.choices.iter().all(|value| names::is_harmless_setting(name, value));
-        if !is_harmless && (exported || names::steers(name) || names::is_public(name)) {
-            self.unproven(format!("{name} can change what runs"));
-        }
         self.store(name, Variable { exported, ..variable });
     }
 
-    /// Sets a variable without asking what that may steer.
     pub fn store(&mut self, name: &str, mut variable: Variable) {
         self.follow_setting(name, &variable.value);
         // Such as one that `source .env` sets.
@@ -298,13 +247,8 @@ impl Interpreter<'_> {
             variable.value.taint.credential = Some(name.into());
         }
         self.globbing.matches_hidden |= name == "GLOBIGNORE";
-        if self.integers.contains(name) && !variable.value.is_number() {
-            self.unproven(format!("zsh evaluates what is assigned to {name}"));
-        }
         if self.state.variables.len() < MAX_VARIABLES || self.state.variables.contains_key(name) {
             Rc::make_mut(&mut self.state.variables).insert(name.into(), variable.into());
-        } else {
-            self.unproven("it has too many variables");
         }
     }
 
@@ -336,7 +280,6 @@ fn inherited(home: &Path, name: &str) -> Variable {
         _ if names::holds_number(name) => Arg::unknown(Shape::Number, true).into(),
         _ => {
             let taint = Taint {
-                secret: !names::is_public(name) && name != "PWD",
                 credential: is_credential_name(name).then(|| name.into()),
                 ..Taint::default()
             };

@@ -83,36 +83,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Output is about to be taken as lines, in which the shell drops the zeros that may part its names.
-    pub fn note_lines(&mut self) {
-        if self.has_zero_parted_listing {
-            self.unproven("names that are parted by zeros would run together");
-        }
-    }
-
     pub fn is_empty_listing(&mut self, index: usize) -> bool {
         self.names(index).is_some_and(|names| names.is_empty())
-    }
-
-    /// The paths are about to be cut at blanks, so a name with one would become other words.
-    pub fn note_splitting(&mut self, shape: Shape) {
-        let breaks =
-            |name: &Name| name.printed.contains(|c: char| c.is_whitespace() || "*?['\"\\".contains(c));
-        if let Shape::Listed(index) = shape
-            && self.names(index).is_some_and(|names| names.iter().any(breaks))
-        {
-            self.unproven("a file's name would be cut at a blank");
-        }
-    }
-
-    /// `read` is about to drop blanks at a name's ends and backslashes in it.
-    pub fn note_trimming(&mut self, shape: Shape) {
-        let changes = |name: &Name| name.printed.trim() != name.printed || name.printed.contains('\\');
-        if let Shape::Listed(index) = shape
-            && self.names(index).is_some_and(|names| names.iter().any(changes))
-        {
-            self.unproven("`read` would change a file's name");
-        }
     }
 
     /// Makes a listed path any text if its listing has no end in sight, or a name that reads as an option.

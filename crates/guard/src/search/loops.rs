@@ -67,16 +67,11 @@ impl<'a> Interpreter<'a> {
     /// Any number of rounds: they are followed until one more would add nothing.
     pub fn repeat(&mut self, mut body: impl FnMut(&mut Self) -> Done) -> Done {
         for number in 1..=MAX_ROUNDS {
-            let (before, was_cut) = (self.state.clone(), self.input.cut);
-            let known = (self.functions.len(), self.aliases.len(), self.integers.len(), self.input.is_begun);
+            let (before, known) = (self.state.clone(), (self.functions.len(), self.aliases.len()));
             let output = self.conditionally(|this| this.round(&mut body));
             self.state = self.joined(before.clone(), &self.state);
             let changed = self.state.widen(&before, number > EXACT_ROUNDS);
-            if !changed
-                && was_cut == self.input.cut
-                && known
-                    == (self.functions.len(), self.aliases.len(), self.integers.len(), self.input.is_begun)
-            {
+            if !changed && known == (self.functions.len(), self.aliases.len()) {
                 return output::repeated(&output).into();
             }
         }

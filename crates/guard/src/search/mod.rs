@@ -27,15 +27,15 @@ mod value;
 mod words;
 mod written;
 
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use sayso_programs::{Invocation, PathUse, Walk};
+pub(crate) use sayso_shell::spell;
 use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
-pub(crate) use self::names::{is_harmless_setting, is_public as is_public_name};
+pub(crate) use crate::variables::is_public as is_public_name;
 use crate::Context;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
@@ -146,8 +146,6 @@ pub struct Doubt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DoubtKind {
-    /// The commands are known, but not that they are what they seem: no proof can rest on this call.
-    Unproven,
     /// Code runs that can't be read, so it could be any command.
     HiddenCode,
     /// The call does not parse, or passes a limit.
@@ -159,22 +157,4 @@ impl Run {
     pub fn text(&self) -> String {
         spell(&self.argv)
     }
-}
-
-pub(crate) fn spell(argv: &[Arg]) -> String {
-    let mut text = String::new();
-    for arg in argv {
-        let needs_quotes = |word: &str| {
-            word.is_empty() || word.contains(|c: char| c.is_whitespace() || "'\"\\;&|<>()$`".contains(c))
-        };
-        let _ = match arg {
-            Arg::Literal(word) if needs_quotes(word) => write!(text, "'{}' ", word.replace('\'', r"'\''")),
-            Arg::Unknown(word) if word.prefix.contains(' ') || word.suffix.contains(' ') => {
-                write!(text, "\"{arg}\" ")
-            }
-            _ => write!(text, "{arg} "),
-        };
-    }
-    text.pop();
-    text
 }

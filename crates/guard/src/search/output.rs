@@ -139,7 +139,7 @@ impl Interpreter<'_> {
                 let is_root = |folder: &&Path| self.around.disk.kind(&folder.join(".git")).is_some();
                 folder.real.ancestors().find(is_root).map_or_else(Value::text, line)
             }
-            (Output::InputLines, _) if !self.input.cut => {
+            (Output::InputLines, _) => {
                 let input = self.input.value.clone();
                 Value::any_of(
                     input.choices.iter().map(|choice| self.some_lines_of(choice)).collect::<Vec<_>>(),
@@ -161,7 +161,6 @@ impl Interpreter<'_> {
             ("tee" | "cat", files) if files.iter().any(|file| file.prefix().starts_with("/dev/")) => {
                 return None;
             }
-            ("tee", _) | ("cat", []) if self.input.cut || self.input.is_begun => return None,
             ("tee", _) => return Some(self.input.clone()),
             ("cat", []) if !has_options => return Some(self.input.clone()),
             ("cat", [file]) if !has_options => return Some(self.content_of(file)),

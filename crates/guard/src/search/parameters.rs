@@ -27,19 +27,11 @@ impl<'a> Interpreter<'a> {
     pub fn parameter(&mut self, parameter: &Parameter<'a>) -> Value {
         let mut value = self.looked_up(parameter);
         let operator = parameter.operation.as_ref().map_or("", |(operator, _)| *operator);
-        if !matches!(operator.trim_start_matches(':'), "-" | "+" | "?" | "=") && !operator.is_empty()
-            || parameter.index.is_some()
-        {
-            // Piece by piece, tests would tell all of it.
-            self.reveal(&value.taint);
-        }
         let is_list =
             parameter.name == "@" || parameter.index.as_ref().is_some_and(|index| index.text == "@");
         let is_defaulted = parameter.name == "@" && self.state.arguments.items.is_empty() && operator == ":-";
         self.joined_lists += usize::from(is_list && !parameter.length && !is_defaulted);
-        self.expands_secret |= value.taint.secret;
         if parameter.indirect {
-            self.unproven("`${!name}` can evaluate a subscript");
             value.choices.clone().iter().for_each(|name| self.evaluate(name));
             value = value.as_literal().map_or_else(Value::text, |name| self.variable(name).value);
         }
@@ -63,9 +55,6 @@ impl<'a> Interpreter<'a> {
         if parameter.index.is_some() && !sayso_shell::is_name(name) {
             return Value::text().tainted(&arguments.taint);
         }
-        if let Some(index) = parameter.index.as_ref().filter(|_| !is_joined) {
-            self.may_abort(&index.text);
-        }
         if let Ok(position @ 1..) = name.parse::<usize>() {
             let shifts = arguments.items.iter().take(position).any(splits);
             let value = match arguments.items.get(position - 1) {
@@ -87,10 +76,6 @@ impl<'a> Interpreter<'a> {
             (_, Some(list), _) if is_joined => {
                 Value::from(output::join_words(&list.items)).tainted(&list.taint)
             }
-            (_, Some(_), None) => {
-                self.unproven("bash and zsh read an array's bare name differently");
-                variable.value
-            }
             // An index of plain text gives the text in bash and one letter in zsh.
             (_, None, Some(_)) if !variable.value.is_number() => Value::text().tainted(&variable.value.taint),
             _ => variable.value,
@@ -109,15 +94,6 @@ impl<'a> Interpreter<'a> {
                 None => unknown,
             },
             ":" => {
-                if operand.text.starts_with(|first: char| first.is_alphabetic() || first == '&')
-                    || operand.text.contains('=')
-                {
-                    self.unproven("zsh reads its `${name:…}` as a modifier");
-                }
-                operand
-                    .text
-                    .split(':')
-                    .for_each(|bound| self.may_abort(if bound.contains('-') { "/" } else { bound }));
                 self.maybe(|this| this.arithmetic(operand));
                 // A few characters tell which key it is, and no more.
                 let length =
@@ -128,14 +104,10 @@ impl<'a> Interpreter<'a> {
                 unknown
             }
             "@" if operand.text.contains('P') => {
-                self.unproven("`@P` runs the commands in a value");
                 value.choices.iter().for_each(|choice| self.expand_again(choice));
                 unknown
             }
             _ => {
-                if operator.is_empty() {
-                    self.unproven("bash has no such `${…}`");
-                }
                 unknown.tainted(&self.maybe(|this| this.value_of(operand)).taint)
             }
         }
@@ -156,10 +128,7 @@ impl<'a> Interpreter<'a> {
             value.add_choice(any_text());
         }
         match operator.trim_start_matches(':') {
-            "?" => {
-                self.reveal(&other.taint);
-                return value;
-            }
+            "?" => return value,
             "+" if is_filled => return other,
             "+" => {
                 return Value::any_of(other.choices.iter().cloned().chain(["".into()])).tainted(&other.taint);

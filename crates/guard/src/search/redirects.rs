@@ -46,9 +46,6 @@ impl<'a> Interpreter<'a> {
         let first_access = self.found.accesses.len();
         let before = self.state.clone();
         redirects.iter().for_each(|redirect| self.connect(redirect, &mut plumbing));
-        if self.state.variables != before.variables {
-            self.unproven("a redirect assigns to a variable");
-        }
         self.disk_may_differ |=
             self.found.accesses[first_access..].iter().any(|touch| touch.access == PathUse::Write);
         let is_captured =
@@ -83,9 +80,6 @@ impl<'a> Interpreter<'a> {
             None => u32::from(!reads),
         };
         let is_duplicate = matches!(redirect.kind, DuplicateInput | DuplicateOutput);
-        if (reads && descriptor != 0) || (!reads && !matches!(descriptor, 1 | 2)) {
-            self.unproven("it uses a descriptor of its own");
-        }
         let input = match redirect.kind {
             HereDocument { .. } => {
                 redirect.here_document().map(|body| self.value_of(body)).unwrap_or_default().into()
@@ -95,9 +89,6 @@ impl<'a> Interpreter<'a> {
             }
             _ => match redirect.target.bare().filter(|_| is_duplicate) {
                 Some(target) if target.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => {
-                    if reads || !matches!(target, "1" | "2" | "-") {
-                        self.unproven("it uses a descriptor of its own");
-                    }
                     plumbing.are_errors_merged |= target == "1" && !plumbing.is_output_moved;
                     plumbing.is_output_moved |= descriptor == 1;
                     Value::text().into()
@@ -105,7 +96,6 @@ impl<'a> Interpreter<'a> {
                 _ => self.open(redirect, reads, descriptor, plumbing),
             },
         };
-        self.reveal(&input.value.taint);
         if reads && descriptor == 0 {
             plumbing.input = Some(if plumbing.input.is_some() {
                 Value::text().tainted(&input.value.taint).into()

@@ -12,10 +12,6 @@ use super::{DoubtKind, Site, names};
 
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "ksh", "ash"];
-const BASH_SYNTAX: [&str; 17] = [
-    "[[", "((", "&>", "$'", "$\"", "$[", "<<<", "<(", ">(", "|&", "{", "+=", "=(", "time", "function",
-    "\\\n", "$(echo -",
-];
 /// Generated launchers that download a build tool and clean up after themselves.
 const LAUNCHERS: [&str; 3] = ["gradlew", "mvnw", "nvm.sh"];
 /// What they print for `eval` only sets up their own environment.
@@ -44,9 +40,6 @@ impl<'a> Interpreter<'a> {
     pub fn source_text(&mut self, text: &'a str) -> Done {
         match parse(text) {
             Ok(script) => {
-                if script.bash_only {
-                    self.unproven("zsh would read it otherwise than bash");
-                }
                 if self.placement.is_minimal_shell && self.placement.site == Site::Call {
                     self.follow_as_posix(text);
                 }
@@ -69,10 +62,6 @@ impl<'a> Interpreter<'a> {
 
     /// `sh` may be bash, or a shell in which bash's own syntax means something else.
     fn follow_as_posix(&mut self, text: &str) {
-        let without_expansions = text.replace("$((", "").replace("${", "").replace("{}", "");
-        if BASH_SYNTAX.iter().any(|syntax| without_expansions.contains(syntax)) {
-            self.unproven("`sh` may read it otherwise than bash");
-        }
         let plain = text.replace("&>", "& >").replace("[[", "[").replace("((", "( (").replace("$( (", "$((");
         if plain != text && parse(&plain).is_ok() {
             let placement = Placement { is_minimal_shell: false, ..self.placement };
@@ -95,8 +84,6 @@ impl<'a> Interpreter<'a> {
                 if word.shape == Shape::Text {
                     self.doubt(DoubtKind::HiddenCode, "it runs code that can't be read");
                 }
-                self.unproven("part of its code is not known");
-                self.note_splitting(word.shape);
                 self.store("_hole", scalar(single(&Arg::unknown(word.shape, false)).into()));
                 let text = format!("{}${{_hole}}{}", word.prefix, word.suffix);
                 if word.shape == Shape::Text && parse(&text).is_err() {
@@ -108,7 +95,6 @@ impl<'a> Interpreter<'a> {
         if !self.spend(text.len() / 64) {
             return unknown_output();
         }
-        self.has_several_lines |= self.placement.site == Site::Call && text.trim_end().contains('\n');
         let text = self.texts.alloc(text);
         self.descend(|this| this.source_text(text))
     }
@@ -138,7 +124,6 @@ impl<'a> Interpreter<'a> {
             && !origins.is_empty()
             && origins.iter().all(sets_up_environment)
         {
-            self.unproven("it changes the environment");
             return unknown_output();
         }
         self.either(&code.value.choices, Self::eval)
@@ -150,15 +135,11 @@ impl<'a> Interpreter<'a> {
         let is_in_pipe =
             content.file.is_none() && file.literal().is_some_and(|name| name.starts_with(['/', '-']));
         if content.file.is_some() || is_in_pipe {
-            if is_in_pipe {
-                self.unproven("a shell reads its code from a pipe");
-            }
             return self.run_shell_code(run, &content);
         }
-        self.doubt(
-            if file.literal().is_some() { DoubtKind::HiddenCode } else { DoubtKind::Unproven },
-            "its script is not known",
-        );
+        if file.literal().is_some() {
+ self.doubt(DoubtKind::HiddenCode, "its script is not known");
+ }
         // A path that is only partly known is still a file of the project or the user, such as `$VENV/bin/activate`.
         let targets = match file {
             Arg::Unknown(word) => self.listed_targets(word).map(|(targets, _)| targets).unwrap_or_default(),
@@ -205,7 +186,6 @@ impl<'a> Interpreter<'a> {
         for text in value
             .choices
             .iter()
-            .filter(|text| !names::is_harmless_setting(name, text))
             .filter_map(Arg::literal)
         {
             let code = match text.strip_prefix(['!', '|']) {
@@ -255,8 +235,6 @@ impl<'a> Interpreter<'a> {
         self.open_scripts.push(path.into());
         let outer_exit = self.left_early.take();
         if let Some(written) = self.written.get(path).cloned() {
-            // The call itself wrote it, so it is not the project's own code.
-            self.unproven("it runs a file that it has just written");
             let done = self.run_shell_code(run, &written);
             self.settle(done);
         }

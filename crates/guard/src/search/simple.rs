@@ -9,9 +9,6 @@ use super::state::{List, Variable};
 use super::value::{Stream, Value, concatenate, single};
 use super::{Run, builtins, declarations, spell};
 
-const POSIX_BUILTINS: [&str; 11] =
-    [":", "[", "break", "cd", "continue", "echo", "exit", "false", "printf", "test", "true"];
-
 /// Variables set for one command.
 pub type Environment = [(String, Arg)];
 
@@ -29,7 +26,6 @@ impl<'a> Interpreter<'a> {
         let is_overridden = |name: &str| self.functions.iter().any(|function| function.name == name);
         if let Some(name) = first.bare().filter(|name| declarations::declares(name) && !is_overridden(name)) {
             if !assignments.is_empty() {
-                self.unproven("shells differ on whether an assignment before a declaration lasts");
                 let before = self.state.clone();
                 assignments.iter().for_each(|assignment| self.assignment(assignment));
                 self.join(&before);
@@ -45,7 +41,6 @@ impl<'a> Interpreter<'a> {
                 [only] if variable.elements.is_none() => only.clone(),
                 _ => super::value::any_text(),
             };
-            self.reveal(&variable.value.taint);
             environment.push((assignment.name.to_string(), value));
             hidden.push((
                 assignment.name.as_ref(),
@@ -106,9 +101,6 @@ impl<'a> Interpreter<'a> {
     /// The right side of an assignment: text, or an array.
     pub fn variable_from(&mut self, word: &Word<'a>) -> Variable {
         let [Part::Array(words)] = word.parts.as_slice() else { return scalar(self.value_of(word)) };
-        if words.iter().any(|word| word.text.starts_with('[')) {
-            self.unproven("an array's subscripts are evaluated");
-        }
         let mut lists = self.lists_of(words);
         let mut list = lists.pop().unwrap_or_default();
         let all = list.items.iter().chain(lists.iter().flat_map(|other| &other.items));
@@ -122,9 +114,6 @@ impl<'a> Interpreter<'a> {
     /// Runs a name as the shell would: as an alias, a function, a builtin or a program.
     pub fn dispatch(&mut self, words: List, environment: &Environment, finds_functions: bool) -> Done {
         let Some(first) = words.items.first() else {
-            if !environment.is_empty() {
-                self.unproven("its assignments outlast a command that expands to nothing");
-            }
             return Done::default();
         };
         let name = first.literal().unwrap_or("").to_owned();
@@ -148,9 +137,6 @@ impl<'a> Interpreter<'a> {
         if !self.state.functions.contains(&name) {
             ways.push(None);
         }
-        if !environment.is_empty() {
-            self.unproven("a function is called with variables of its own");
-        }
         self.either(ways, |this, way| match way {
             Some(function) => {
                 this.call(function, List { items: words.items[1..].to_vec(), taint: words.taint.clone() })
@@ -170,9 +156,6 @@ impl<'a> Interpreter<'a> {
             }
             return self.program(words, environment).into();
         };
-        if self.placement.is_minimal_shell && !(POSIX_BUILTINS.contains(&name) && environment.is_empty()) {
-            self.unproven(format!("`sh` may lack `{name}`, or have another"));
-        }
         let index = self.record_builtin(&words, environment);
         builtin(
             self,
@@ -201,18 +184,6 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn record(&mut self, words: List, invocation: Invocation, environment: &Environment) -> usize {
-        // Any other test may be an error, whose message shows the words.
-        let only_compares = match (invocation.program.as_str(), &words.items[1..]) {
-            ("test", test) | ("[", [test @ .., _]) if !test.iter().any(super::value::splits) => match test {
-                [operator, _] => matches!(operator.literal(), Some("-n" | "-z")),
-                [_, operator, _] => matches!(operator.literal(), Some("=" | "!=")),
-                _ => test.len() == 1,
-            },
-            _ => false,
-        };
-        if !only_compares {
-            self.reveal(&words.taint);
-        }
         // Each wrapper keeps a copy of the words within it.
         self.spend(words.items.len() * self.nesting / 32);
         self.spend(self.input.value.choices.iter().map(|text| text.prefix().len() / 4096).sum());

@@ -143,12 +143,10 @@ impl State {
             let items = |variable: &Variable| variable.elements.as_ref().map(|list| list.items.clone());
             let is_same = earlier.variables.get(name).is_some_and(|before| {
                 before.value.choices.starts_with(&variable.value.choices)
-                    && before.value.taint.secret == variable.value.taint.secret
                     && items(before) == items(variable)
             });
             let covers_all = earlier.variables.get(name).is_some_and(|before| {
                 before.value.choices == [any_text()]
-                    && before.value.taint.secret >= variable.value.taint.secret
                     && items(before) == items(variable)
             });
             if covers_all || (forgets && !is_same) {

@@ -19,8 +19,6 @@ pub struct Value {
 pub struct Taint {
     /// The runs whose output went into it.
     pub origins: Vec<usize>,
-    /// It holds part of the environment.
-    pub secret: bool,
     /// The name of a variable with a credential that went into it.
     pub credential: Option<std::sync::Arc<str>>,
 }
@@ -31,15 +29,10 @@ pub struct Stream {
     pub value: Value,
     /// The file on disk whose content it is.
     pub file: Option<PathBuf>,
-    /// A command may have taken part of it, so its first line may not be whole.
-    pub cut: bool,
-    /// `read` has taken whole lines off its start.
-    pub is_begun: bool,
 }
 
 impl Taint {
     pub fn add(&mut self, other: &Self) {
-        self.secret |= other.secret;
         self.credential = self.credential.take().or_else(|| other.credential.clone());
         for &origin in &other.origins {
             self.add_origin(origin);
@@ -67,7 +60,7 @@ impl From<Arg> for Value {
 
 impl From<Value> for Stream {
     fn from(value: Value) -> Self {
-        Self { value, file: None, cut: false, is_begun: false }
+        Self { value, file: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! From words to arguments: braces, tildes, expansions, splitting and globs, in the shell's order.
 
-use sayso_shell::{Arg, Expansion, Part, Shape, Word, expand_braces};
+use sayso_shell::{Arg, Part, Shape, Word, expand_braces};
 
 use super::DoubtKind;
 use super::interpreter::Interpreter;
@@ -41,18 +41,6 @@ fn is_plain(word: &Word) -> bool {
 
 fn plain_text(word: &Word) -> Option<Arg> {
     is_plain(word).then(|| word.unquoted()).flatten().map(|text| Arg::Literal(text.into_owned()))
-}
-
-/// Whether all braces follow the word's last expansion, and the text before them can't lengthen its name.
-fn is_expansion_outside_braces(word: &Word) -> bool {
-    let is_single = |part: &Part| match part {
-        Part::Bare(text) => !text.contains('{'),
-        Part::Expansion { expansion: Expansion::Parameter(parameter), .. } => {
-            parameter.name != "@" && parameter.index.is_none()
-        }
-        _ => true,
-    };
-    matches!(word.parts.split_last(), Some((Part::Bare(last), before)) if last.starts_with(['/', '.']) && before.iter().all(is_single))
 }
 
 /// Each of `starts` followed by each of `ends`.
@@ -96,38 +84,8 @@ impl<'a> Interpreter<'a> {
                 });
                 continue;
             };
-            if braced.is_some()
-                && word.parts.iter().any(|part| matches!(part, Part::Expansion { .. }))
-                && !is_expansion_outside_braces(word)
-            {
-                self.unproven("zsh expands its braces after its variables, and bash before");
-            }
-            let is_letter_range = |text: &str| {
-                text.split('{').skip(1).any(|rest| {
-                    rest.chars().skip(1).take(2).eq(['.', '.']) && rest.chars().nth(4) == Some('}')
-                })
-            };
-            let keeps_range = |word: &Word| {
-                word.parts.iter().any(|part| matches!(part, Part::Bare(text) if is_letter_range(text)))
-            };
-            if braced
-                .as_deref()
-                .unwrap_or(std::slice::from_ref(word))
-                .iter()
-                .any(|word| word.parts.is_empty() || keeps_range(word))
-            {
-                self.unproven("bash and zsh expand its braces differently");
-            }
             for word in braced.as_deref().unwrap_or(std::slice::from_ref(word)) {
                 let spellings = self.spellings(word, true, &mut taint);
-                if word
-                    .parts
-                    .iter()
-                    .any(|part| matches!(part, Part::Bare(text) if super::glob::has_wildcard(text)))
-                {
-                    // Where nothing matches, zsh gives up.
-                    self.expansions += 1;
-                }
                 let mut choices: Vec<_> = spellings.iter().map(|pieces| self.arguments(pieces)).collect();
                 if choices.len() * lists.len() > MAX_CHOICES {
                     choices = vec![vec![any_text()]];
@@ -151,8 +109,7 @@ impl<'a> Interpreter<'a> {
 
     /// A word as a pattern for [`sayso_rules::name_matches`], if it is known and has no classes.
     pub fn pattern_of(&mut self, word: &Word<'a>) -> Option<String> {
-        let taint = self.value_of(word).taint;
-        self.reveal(&taint);
+        self.value_of(word);
         let has_class =
             |part: &Part| matches!(part, Part::Bare(text) if text.contains(['[', '(', '~', '<', '|']));
         let pieces = word.parts.iter().map(|part| match part {
@@ -169,16 +126,7 @@ impl<'a> Interpreter<'a> {
         for (index, part) in word.parts.iter().enumerate() {
             let mut choices = match part {
                 Part::Bare(text) if index == 0 => vec![self.with_tilde(text, word.parts.len() == 1)],
-                Part::Bare(text) => {
-                    if text
-                        .strip_prefix('~')
-                        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
-                        || text.starts_with('=') && word.text.starts_with(['$', '"', '\''])
-                    {
-                        self.unproven("zsh expands `~` and `=` after text that turns out empty");
-                    }
-                    vec![vec![Piece::Text { text: text.to_string(), wild: true }]]
-                }
+                Part::Bare(text) => vec![vec![Piece::Text { text: text.to_string(), wild: true }]],
                 Part::Quoted(text, _) => vec![vec![Piece::Text { text: text.to_string(), wild: false }]],
                 Part::Expansion { expansion, quoted } => self.expand(expansion, splits, *quoted, taint),
                 Part::Array(words) => {
@@ -195,10 +143,6 @@ impl<'a> Interpreter<'a> {
             }
             extend_each(&mut spellings, choices);
         }
-        if word.parts.iter().any(|part| matches!(part, Part::Bare(_))) {
-            // Unquoted text can make it a pattern or a name that zsh complains of, word and all.
-            self.reveal(taint);
-        }
         spellings
     }
 
@@ -206,15 +150,11 @@ impl<'a> Interpreter<'a> {
         let wild = |text: &str| Piece::Text { text: text.into(), wild: true };
         // Bash expands `of=~/x` as it would an assignment, and zsh does not.
         let assigned = text.split_once("=~").filter(|(name, _)| sayso_shell::is_name(name));
-        if assigned.is_some() || text.contains(":~") {
-            self.unproven("bash and zsh expand its `~` differently");
-        }
         let Some((start, rest)) = assigned.or(text.strip_prefix('~').map(|rest| ("", rest))) else {
             return vec![wild(text)];
         };
         let (user, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         if path.is_empty() && !is_whole_word {
-            self.unproven("bash and zsh expand its `~` differently");
             return vec![wild(text)];
         }
         let is_own = user.is_empty() || self.around.home.file_name().is_some_and(|name| name == user);

@@ -47,34 +47,12 @@ impl Interpreter<'_> {
 
     /// Globs and listings were matched against the disk as it is, without what the call adds to it.
     pub fn doubt_new_names(&mut self) {
-        if !self.uses_names
-            || self.found.runs.iter().filter(|run| !run.builtin).count()
-                + usize::from(!self.written.is_empty())
-                < 2
-        {
-            return;
-        }
-        let doubt = |touch: &Touch| {
-            let Target::Path { real, .. } = &touch.target else { return None };
-            let name = real.file_name()?.to_string_lossy();
-            let copies = touch.run.is_some_and(|run| {
-                matches!(self.found.runs[run].invocation.program.as_str(), "cp" | "ln" | "mv")
-            });
-            let is_odd = !name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
-                && self.around.disk.kind(real).is_none();
-            if name.starts_with('-') {
-                Some(DoubtKind::HiddenCode)
-            } else {
-                (copies || is_odd).then_some(DoubtKind::Unproven)
-            }
+        let makes_option = |touch: &Touch| {
+            let is_like_option = |real: &Path| real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+            touch.access == PathUse::Write && touch.site == Site::Call && matches!(&touch.target, Target::Path { real, .. } if is_like_option(real))
         };
-        let written = self
-            .found
-            .accesses
-            .iter()
-            .filter(|touch| touch.access == PathUse::Write && touch.site == Site::Call);
-        if let Some(kind) = written.filter_map(doubt).max() {
-            self.doubt(kind, "a glob or a listing may find a file that the call itself makes");
+        if self.uses_names && self.found.accesses.iter().any(makes_option) {
+            self.doubt(DoubtKind::HiddenCode, "it makes a file whose name a wildcard could turn into an option");
         }
     }
 

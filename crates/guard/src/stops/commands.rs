@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use sayso_programs::Catalog;
 use sayso_rules::{Rule, Verdict};
 use sayso_shell::Arg;
 
@@ -53,7 +54,7 @@ pub fn find(stops: &mut Stops) {
             continue;
         }
         for (index, run) in runs.iter().enumerate() {
-            for text in spellings(run) {
+            for text in spellings(&context.config.catalog, run) {
                 rules.command(verdict, &text).for_each(|rule| add(stops, rule, index, Fit::Surely));
             }
         }
@@ -70,7 +71,7 @@ pub fn find(stops: &mut Stops) {
 }
 
 /// The texts that a rule's own text is tried on: the plain words, with and without what is before them.
-pub fn spellings(run: &Run) -> Vec<String> {
+pub fn spellings(catalog: &Catalog, run: &Run) -> Vec<String> {
     let mut texts = vec![run.text()];
     let name = run.argv[0].prefix().rsplit_once('/').map(|(_, name)| name);
     texts.extend(name.map(|name| spell(&[&[Arg::from(name)], &run.argv[1..]].concat())));
@@ -86,7 +87,7 @@ pub fn spellings(run: &Run) -> Vec<String> {
     texts.extend(
         from_subcommand
             .into_iter()
-            .chain(crate::prove::without_harmless_options(run))
+            .chain(catalog.without_asides(&run.argv))
             .map(|words| spell(&words)),
     );
     let assigned = run.environment.iter().map(|(name, value)| format!("{name}={value} {}", run.text()));

@@ -12,7 +12,6 @@ use sayso_rules::Rule;
 
 pub use self::commands::Readings;
 pub(crate) use self::commands::spellings;
-pub(crate) use self::paths::{describe, is_untracked};
 pub use self::regexes::plain_forms;
 use crate::search::{self, Analysis, DoubtKind};
 use crate::{Action, Cause, Context, Deed, Stop};
@@ -56,7 +55,7 @@ impl<'a> Stops<'_, 'a> {
 
     fn is_excepted(&self, rule: &Rule, part: &str, run: Option<usize>) -> bool {
         self.context.config.exceptions_to(rule).any(|exception| {
-            exception.covers_text(part) || run.is_some_and(|run| exception.covers_run(self.analysis, run))
+            exception.covers_text(part) || run.is_some_and(|run| exception.covers_run(&self.context.config.catalog, self.analysis, run))
         })
     }
 
@@ -64,7 +63,6 @@ impl<'a> Stops<'_, 'a> {
         for doubt in &self.analysis.doubts {
             let (part, why) = (&doubt.part, doubt.why.clone());
             match doubt.kind {
-                DoubtKind::Unproven => {}
                 DoubtKind::Unreadable => self.add(Stop::ask(part, Cause::Unreadable(why)), None),
                 DoubtKind::HiddenCode => {
                     let holds = |rule: &Rule| !self.context.config.excepts_hidden_code(rule, part);

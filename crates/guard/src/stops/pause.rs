@@ -2,9 +2,7 @@
 
 use sayso_rules::{Rule, Scope, Verdict};
 
-use crate::{Cause, Context, Gap, Stop};
-
-const LIFTED: &str = "the guard would stop it, but is paused";
+use crate::{Cause, Context, Gap, Lack, Stop};
 
 /// Deny rules and managed settings hold, and so does whatever keeps the agent from lifting those.
 pub fn outlasts(context: &Context, stop: &Stop) -> bool {
@@ -18,11 +16,10 @@ pub fn outlasts(context: &Context, stop: &Stop) -> bool {
 
 impl Gap {
     pub(crate) fn pause(part: &str) -> Self {
-        Self::new(part, LIFTED)
+        Self::new(part, Lack::Paused)
     }
 
-    /// Whether the action would have been stopped, but for a pause.
     pub fn is_pause(&self) -> bool {
-        self.why == LIFTED
+        self.why == Lack::Paused
     }
 }

@@ -86,7 +86,7 @@ impl Gate {
         }
         let listed = self.allowed.prove(&context, command, &analysis, self.bounds.folders());
         rulings.extend(self.bounds.rulings(command, &analysis, folder, listed.is_ok()));
-        rulings.extend(listed.err().map(|gap| Ruling::Unlisted(format!("`{}`: {}", gap.part, gap.why))));
+        rulings.extend(listed.err().map(Ruling::Unlisted));
         rulings
             .into_iter()
             .reduce(|first, next| if next.rank() > first.rank() { next } else { first })

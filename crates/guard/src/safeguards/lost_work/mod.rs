@@ -3,7 +3,7 @@
 mod files;
 mod git;
 mod unsaved;
-mod worth;
+pub(super) mod worth;
 
 use sayso_programs::ActKind;
 use sayso_rules::{Access, Safeguard};

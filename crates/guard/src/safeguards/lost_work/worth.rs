@@ -6,12 +6,12 @@ use sayso_rules::secrets::secret_file;
 
 use crate::safeguards::scene::{file_name, is_among};
 
-/// Build output, dependencies, caches and scratch folders.
-const DISPOSABLE_FOLDERS: &str = "node_modules bower_components vendor Pods .venv venv .tox .nox site-packages *.egg-info .eggs \
+/// Build output, dependencies and caches.
+const BUILT_FOLDERS: &str = "node_modules bower_components vendor Pods .venv venv .tox .nox site-packages *.egg-info .eggs \
     target dist build _build out obj .build .output .next .nuxt .svelte-kit .astro .angular .expo .turbo .nx .vite .parcel-cache \
     .docusaurus .dart_tool .gradle .terraform .zig-cache zig-out cmake-build-* DerivedData storybook-static __pycache__ \
-    .*_cache .cache cache Caches coverage htmlcov .nyc_output test-results playwright-report .hypothesis .ipynb_checkpoints \
-    tmp temp .tmp scratch logs .Trash Trash";
+    .*_cache .cache cache Caches coverage htmlcov .nyc_output test-results playwright-report .hypothesis .ipynb_checkpoints";
+const SCRATCH_FOLDERS: &str = "tmp temp .tmp scratch logs .Trash Trash";
 /// What package managers keep in a home folder.
 const DISPOSABLE_IN_HOME: &str = ".npm .pnpm-store .yarn/berry .bun/install .cargo/registry .cargo/git .rustup/toolchains \
     .m2/repository .nuget/packages .pub-cache go/pkg go/bin .local/share/pnpm Library/pnpm";
@@ -21,7 +21,11 @@ const DISPOSABLE_FILES: &str = "*.log *.tmp *.temp *.pid *.lock *.pyc *.pyo *.o 
 const DATABASES: &str = "*.sqlite *.sqlite3 *.db *.duckdb *.rdb *.dump PG_VERSION ibdata1 WiredTiger";
 
 pub fn is_disposable_folder(name: &str) -> bool {
-    is_among(DISPOSABLE_FOLDERS, name)
+    is_built_folder(name) || is_among(SCRATCH_FOLDERS, name)
+}
+
+pub fn is_built_folder(name: &str) -> bool {
+    is_among(BUILT_FOLDERS, name)
 }
 
 pub fn is_disposable_in_home(inside: &Path) -> bool {
