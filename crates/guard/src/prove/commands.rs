@@ -26,9 +26,10 @@ pub struct Job {
 
 impl<'a> Prover<'_, 'a> {
     pub(super) fn builtin(&mut self, words: &[Arg]) -> Result<(), Lack> {
-        let is_free = self.context.stance.reads_freely || words[0].prefix() == "cd";
-        let ground = if is_free { Ground::Reads } else { Ground::Rule(self.rule_for("", words).ok_or(Lack::NoRule)?) };
-        self.grants.push(Grant { part: spell(words), ground, start: None });
+        if !self.context.stance.reads_freely && words[0].prefix() != "cd" {
+            let ground = Ground::Rule(self.rule_for("", words).ok_or(Lack::NoRule)?);
+            self.grants.push(Grant { part: spell(words), ground, start: None });
+        }
         Ok(())
     }
 

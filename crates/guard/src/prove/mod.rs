@@ -98,6 +98,10 @@ fn prove<'a>(context: &Context<'a>, plan: &Plan) -> Result<Proof<'a>, Gap> {
     };
     prover.plan(plan, &Start { words: Vec::new(), folder: context.cwd.clone(), environment: Vec::new() }, None)?;
     prover.check_paths()?;
+    if prover.grants.is_empty() {
+        let builtins = plan.steps.iter().filter_map(|step| if let Work::Builtin(words) = &step.work { Some(words) } else { None });
+        prover.grants.extend(builtins.take(1).map(|words| Grant { part: spell(words), ground: Ground::Reads, start: None }));
+    }
     (!prover.grants.is_empty()).then_some(Proof(prover.grants)).ok_or_else(|| Gap::new("", Lack::Nothing))
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use sayso_guard::search::Analysis;
-use sayso_guard::{Action, Answer, Context, decide};
+use sayso_guard::{Action, Answer, Context, Grant, Ground, decide};
 use sayso_policy::{Pattern, Rule, RuleList, Verdict};
 
 use super::patterns::{self, Expressions};
@@ -35,7 +35,8 @@ impl Allowed {
         let plain = patterns::plain(list).map(|entry| patterns::prefix_rule(&escaped(&entry.pattern)));
         let texts = analysis.runs.iter().map(|run| run.text());
         let matched = texts.filter_map(|text| Some(rule_for_match(self.expressions.find(&text)?.1, &text)));
-        let rules = plain.chain(matched).map(|rule| Rule::new(Verdict::Allow, rule)).collect();
+        let rules: Vec<Rule> = plain.chain(matched).map(|rule| Rule::new(Verdict::Allow, rule)).collect();
+        let by_match: Vec<_> = rules.iter().skip(patterns::plain(list).count()).map(|rule| rule.id).collect();
         let rules = RuleList::new(around.home, &folders[0], rules);
         // A client may move to any folder in bounds, so a `cd` to one, into another repository too, is no less safe.
         let visited = analysis.runs.iter().filter_map(|run| run.folder.as_ref());
@@ -49,7 +50,15 @@ impl Allowed {
         };
         context.stance.reads_freely = self.list.is_none();
         match decide(&context, &Action::bash(command)) {
-            Answer::Allow(_) => Ok(()),
+            // A rule that was made for one command covers no other, but for those which that one starts.
+            Answer::Allow(proof) => {
+                let is_matched = |text: &str| self.expressions.find(text).is_some();
+                let is_stray = |grant: &&Grant| {
+                    let starts_it = |outer: &Grant| outer.part.ends_with(&grant.part) && is_matched(&outer.part);
+                    matches!(grant.ground, Ground::Rule(rule) if by_match.contains(&rule.id)) && !proof.grants().iter().any(starts_it)
+                };
+                proof.grants().iter().find(is_stray).map_or(Ok(()), |grant| Err(format!("`{}`: it is not in the allow list", grant.part)))
+            }
             Answer::Silent(gap) => Err(format!("`{}`: {}", gap.part, gap.why)),
             Answer::Stop(stops) => Err(format!("`{}`: {}", stops[0].part, stops[0].cause)),
         }

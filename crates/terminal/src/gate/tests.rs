@@ -64,7 +64,7 @@ fn by_default_what_only_reads_is_allowed() {
                     "cd ../other && git status",
                     "find src -name '*.rs' -exec wc -l {} +",
                     "grep -rn main src",
-                    "echo $(date)",
+                    "echo \"$(date)\"",
                     "ls ~",
                     "python3 --version",
                     "df -h",
