@@ -50,6 +50,7 @@ fn gits_listings_hold_only_what_its_index_does() {
     assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "allow");
     scratch.track(&[".env"]);
     assert_eq!(answer(&scratch, "git ls-files | xargs wc -l").0, "ask");
+    assert_ne!(answer(&scratch, "(git log -p)").0, "allow");
 }
 
 #[test]

@@ -129,8 +129,10 @@ impl<'a> From<&Grant<'a>> for Step<'a> {
         match grant.ground {
             Ground::Rule(rule) => Self::by_rule(part, rule),
             Ground::Files => Self::new(part, Verdict::Allow, Reason::OnlyFiles),
-            Ground::Loopback => Self::new(part, Verdict::Allow, Reason::Free("it only asks this machine for a page")),
- Ground::Reads => Self::new(part, Verdict::Allow, Reason::OnlyReads),
+            Ground::Loopback => {
+                Self::new(part, Verdict::Allow, Reason::Free("it only asks this machine for a page"))
+            }
+            Ground::Reads => Self::new(part, Verdict::Allow, Reason::OnlyReads),
         }
     }
 }

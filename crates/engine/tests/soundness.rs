@@ -260,11 +260,10 @@ fn the_analysis_foresees_every_command_that_runs() {
             continue;
         }
         followed += 1;
- let is_foreseen = |record: &&Vec<String>| analysis.runs.iter().any(|run| run.invocation.program == record[1]);
+        let is_foreseen =
+            |record: &&Vec<String>| analysis.runs.iter().any(|run| run.invocation.program == record[1]);
         for shell in ["bash", "zsh"] {
-            if let Some(record) =
-                run(&root, shell, &script).iter().find(|record| !is_foreseen(record))
-            {
+            if let Some(record) = run(&root, shell, &script).iter().find(|record| !is_foreseen(record)) {
                 misses += 1;
                 println!("{shell} ran {record:?} in {script:?}");
             }

@@ -104,7 +104,8 @@ impl<'a> Context<'a> {
             folders: Arc::new([project.into()]),
             agent: Arc::new(Anyone),
             stance: Stance {
-                allows: true, reads_freely: true,
+                allows: true,
+                reads_freely: true,
                 edits_freely: false,
                 reads_outside: true,
                 is_unattended: false,
@@ -144,9 +145,11 @@ impl<'a> Context<'a> {
             file.strip_prefix(self.home).is_ok_and(|inside| inside.starts_with(path))
         };
         let kind = file.file_name().and_then(|name| secrets::secret_file(name.to_str()?));
-        let is_confirmed = |kind: &secrets::SecretFile| kind.is_confirmed_by(|| self.disk.read(file, SECRET_LIMIT));
+        let is_confirmed =
+            |kind: &secrets::SecretFile| kind.is_confirmed_by(|| self.disk.read(file, SECRET_LIMIT));
         (kind.is_some_and(is_confirmed) && self.disk.kind(file) != Some(FileKind::Directory))
-            || (!file.starts_with(self.project) || self.home.starts_with(self.project)) && secrets::HOME_SECRETS.iter().any(in_home)
+            || (!file.starts_with(self.project) || self.home.starts_with(self.project))
+                && secrets::HOME_SECRETS.iter().any(in_home)
     }
 
     pub fn shorten(&self, path: &Path) -> String {

@@ -27,9 +27,13 @@ pub fn is_harmless_setting(name: &str, value: &str) -> bool {
         && !value.starts_with(['/', '.', ':'])
         && !value.contains("..");
     match name {
-        "RUSTFLAGS" | "RUSTDOCFLAGS" => matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings"),
+        "RUSTFLAGS" | "RUSTDOCFLAGS" => {
+            matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings")
+        }
         "COLUMNS" | "LINES" => value.parse::<u16>().is_ok(),
-        "NODE_OPTIONS" => value.strip_prefix("--max-old-space-size=").is_some_and(|size| size.parse::<u32>().is_ok()),
+        "NODE_OPTIONS" => {
+            value.strip_prefix("--max-old-space-size=").is_some_and(|size| size.parse::<u32>().is_ok())
+        }
         _ if has(PROGRAM_SETTINGS, name) => matches!(value, "" | "cat" | "true" | ":"),
         _ if has(LOCALES, name) => is_plain && (matches!(value, "C" | "POSIX") || value.ends_with(".UTF-8")),
         _ if has(STAGES, name) => matches!(value, "test" | "dev" | "development"),

@@ -81,6 +81,11 @@ pub fn visit<T>(
         followed: HashSet::new(),
         visitor,
     };
+    if how.tracked_only
+        && let Some(Ok(files)) = disk.repository(root).map(|repository| repository.tracked(root))
+    {
+        return Ok(walker.list(root, &files));
+    }
     // Outside a repository `.gitignore` counts for nothing.
     let top = root.ancestors().position(|folder| disk.kind(&folder.join(".git")).is_some());
     if let Some(top) = top.filter(|_| how.skips_ignored || how.tracked_only) {
@@ -125,6 +130,24 @@ struct Walker<'w, T> {
 }
 
 impl<T> Walker<'_, T> {
+    /// Shows the files of git's index, with no look at the disk. A link among them counts as a file.
+    fn list(&mut self, root: &Path, files: &[PathBuf]) -> Option<T> {
+        files.iter().find_map(|path| {
+            let matches = |globs: &Gitignore| globs.matched_path_or_any_parents(path, false).is_ignore();
+            let depth = path.strip_prefix(root).ok()?.iter().count();
+            let is_left_out = self.exclude.as_ref().is_some_and(matches)
+                || self.exclude_files.as_ref().is_some_and(|globs| globs.matched(path, false).is_ignore())
+                || self.how.max_depth.is_some_and(|most| depth > most);
+            let entry = Entry {
+                path,
+                real: path,
+                kind: FileKind::File,
+                is_selected: self.include.as_ref().is_none_or(matches),
+            };
+            (!is_left_out).then(|| (self.visitor)(entry).break_value())?
+        })
+    }
+
     fn read_ignores(&mut self, folder: &Path) {
         let text = self.disk.read(&folder.join(".gitignore"), MAX_IGNORE_BYTES);
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
@@ -139,11 +162,9 @@ impl<T> Walker<'_, T> {
             .map(|file| file.matched(path, is_folder))
             .find(|found| !found.is_none())
         {
+            // Without an index to read, git may track any file that it does not ignore, and a secret that it does.
             _ if self.how.tracked_only && name == ".git" => true,
-            // The index is asked only about the ignored files that it would hurt to miss.
-            Some(Match::Ignore(_)) => {
-                !self.how.tracked_only || secret_file(&name).is_none() || self.disk.is_untracked(path)
-            }
+            Some(Match::Ignore(_)) => !self.how.tracked_only || secret_file(&name).is_none(),
             Some(_) => false,
             None => self.how.skips_hidden && name.starts_with('.'),
         }

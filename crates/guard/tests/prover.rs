@@ -23,7 +23,8 @@ options = "-m= -x"
 operands = "read..."
 "#;
 const RULES: [&str; 4] = ["Bash(one *)", "Bash(two *)", "Bash(STAGE=b one *)", "Edit(out/**)"];
-const REAL_PROGRAMS: [&str; 10] = ["bash", "sh", "zsh", "cat", "env", "find", "head", "nice", "sort", "xargs"];
+const REAL_PROGRAMS: [&str; 10] =
+    ["bash", "sh", "zsh", "cat", "env", "find", "head", "nice", "sort", "xargs"];
 const FILES: [&str; 7] = ["a.txt", "b.txt", "out/a", "sub/c.txt", "sub/sub/d e.txt", "odd/-x", "odd/e.txt"];
 /// Every name that a script can assign to, but for the private ones. The first four are exported from the start.
 const WATCHED: [&str; 6] = ["STAGE", "http_proxy", "HOME", "PATH", "CI", "NO_COLOR"];
@@ -118,7 +119,8 @@ fn lay_out(root: &Path) -> MemoryDisk {
         // One write, so that the records of a pipeline don't mix.
         let record = format!(r#"printf '%s\001' "$NUMBER" "$PWD" "{values}" {name} "$@" '{}'"#, '\u{2}');
         let path = root.join("bin").join(name);
-        fs::write(&path, format!("#!/bin/sh\ncd -P .\n{record} >> {}/log\nexit {status}\n", root.display())).unwrap();
+        fs::write(&path, format!("#!/bin/sh\ncd -P .\n{record} >> {}/log\nexit {status}\n", root.display()))
+            .unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
     for name in REAL_PROGRAMS {
@@ -134,7 +136,11 @@ fn inherited(root: &Path) -> [(&'static str, String); 4] {
 
 /// Each record is the script's number, the folder, the environment, and the words.
 fn run(root: &Path, shell: &Path, scripts: &[(String, Vec<Start>)]) -> Vec<Vec<String>> {
-    fs::write(root.join("scripts"), scripts.iter().map(|(script, _)| format!("{script}\0")).collect::<String>()).unwrap();
+    fs::write(
+        root.join("scripts"),
+        scripts.iter().map(|(script, _)| format!("{script}\0")).collect::<String>(),
+    )
+    .unwrap();
     fs::write(root.join("log"), "").unwrap();
     let each = r#"export NUMBER=0
         while IFS= read -r -d '' CODE; do (eval "$CODE") </dev/null; NUMBER=$((NUMBER + 1)); done < ../scripts"#;
@@ -143,7 +149,9 @@ fn run(root: &Path, shell: &Path, scripts: &[(String, Vec<Start>)]) -> Vec<Vec<S
     // Reading the output to its end also waits for what a script left running.
     command.stdin(Stdio::null()).output().unwrap();
     let log = fs::read_to_string(root.join("log")).unwrap();
-    log.split_terminator("\u{1}\u{2}\u{1}").map(|record| record.split('\u{1}').map(str::to_owned).collect()).collect()
+    log.split_terminator("\u{1}\u{2}\u{1}")
+        .map(|record| record.split('\u{1}').map(str::to_owned).collect())
+        .collect()
 }
 
 fn are_words(proved: &[Arg], words: &[String]) -> bool {
@@ -151,7 +159,8 @@ fn are_words(proved: &[Arg], words: &[String]) -> bool {
     let fits = |word: &String| match first {
         Arg::Literal(text) => word == text,
         Arg::Unknown(unknown) => {
-            let middle = word.strip_prefix(&unknown.prefix).and_then(|text| text.strip_suffix(&unknown.suffix));
+            let middle =
+                word.strip_prefix(&unknown.prefix).and_then(|text| text.strip_suffix(&unknown.suffix));
             middle.is_some_and(|middle| match unknown.shape {
                 Shape::Number => middle.parse::<u8>().is_ok(),
                 Shape::Listed(_) => !word.starts_with('-'),
@@ -160,16 +169,20 @@ fn are_words(proved: &[Arg], words: &[String]) -> bool {
         }
     };
     let most = if matches!(first, Arg::Unknown(unknown) if unknown.splits) { words.len() } else { 1 };
-    (1..=words.iter().take(most).take_while(|word| fits(word)).count()).any(|count| are_words(rest, &words[count..]))
+    (1..=words.iter().take(most).take_while(|word| fits(word)).count())
+        .any(|count| are_words(rest, &words[count..]))
 }
 
 fn is_start(root: &Path, start: &Start, record: &[String]) -> bool {
     let value = |name: &str| {
-        let set = start.environment.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value.to_string());
+        let set =
+            start.environment.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value.to_string());
         let kept = || inherited(root).into_iter().find(|(kept, _)| *kept == name).map(|(_, value)| value);
         set.or_else(kept).unwrap_or("unset".into())
     };
-    start.folder == Path::new(&record[1]) && WATCHED.map(value).join(" ") == record[2] && are_words(&start.words, &record[3..])
+    start.folder == Path::new(&record[1])
+        && WATCHED.map(value).join(" ") == record[2]
+        && are_words(&start.words, &record[3..])
 }
 
 #[test]
@@ -177,7 +190,8 @@ fn what_runs_is_exactly_what_was_proved() {
     let scratch = tempfile::tempdir().unwrap();
     let root = scratch.path().canonicalize().unwrap();
     let (disk, config) = (lay_out(&root), Config::parse(Path::new("guard.toml"), CATALOG).unwrap());
-    let rules = RuleList::new(&root, &root.join("project"), RULES.map(|rule| Rule::new(Verdict::Allow, rule)).into());
+    let rules =
+        RuleList::new(&root, &root.join("project"), RULES.map(|rule| Rule::new(Verdict::Allow, rule)).into());
     let context = Context::new(rules.rules(), &disk, &config);
     let number = |name, default: usize| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[number("SEED", 1) as u8; 32]);
@@ -189,7 +203,8 @@ fn what_runs_is_exactly_what_was_proved() {
             let Answer::Allow(proof) = decide(&context, &Action::bash(&script)) else { return None };
             Some((script, proof.grants().iter().filter_map(|grant| grant.start.clone()).collect()))
         };
-        let scripts: Vec<(String, Vec<Start>)> = (first..total.min(first + 5000)).filter_map(proved).collect();
+        let scripts: Vec<(String, Vec<Start>)> =
+            (first..total.min(first + 5000)).filter_map(proved).collect();
         allowed += scripts.len();
         for shell in ["bash", "zsh"].into_iter().filter_map(installed) {
             for record in run(&root, &shell, &scripts) {
@@ -213,18 +228,33 @@ fn no_builtin_or_special_name_of_a_shell_is_taken_for_a_plain_one() {
         ("zsh", "print -l ${(k)builtins} ${(k)reswords} ${(k)aliases}", "print -l ${(k)parameters}"),
     ];
     let (disk, config) = (MemoryDisk::default(), Config::builtin());
-    let rules = RuleList::new(Path::new("/home"), Path::new("/project"), vec![Rule::new(Verdict::Allow, "Bash")]);
+    let rules =
+        RuleList::new(Path::new("/home"), Path::new("/project"), vec![Rule::new(Verdict::Allow, "Bash")]);
     let context = Context::new(rules.rules(), &disk, &config);
     for (shell, builtins, variables) in lists {
         let Some(shell) = installed(shell) else { continue };
-        let ask = |code| String::from_utf8(Command::new(&shell).args(["-c", code]).env_clear().output().unwrap().stdout).unwrap();
+        let ask = |code| {
+            String::from_utf8(Command::new(&shell).args(["-c", code]).env_clear().output().unwrap().stdout)
+                .unwrap()
+        };
         let as_program = |name: &&str| match decide(&context, &Action::bash(&format!("'{name}' a"))) {
-            Answer::Allow(proof) => proof.grants()[0].start.is_some() && !["kill", "pwd", "type", "which"].contains(name),
+            Answer::Allow(proof) => {
+                proof.grants()[0].start.is_some() && !["kill", "pwd", "type", "which"].contains(name)
+            }
             _ => false,
         };
-        let as_private = |name: &&str| matches!(decide(&context, &Action::bash(&format!("{name}=a; echo"))), Answer::Allow(_));
+        let as_private = |name: &&str| {
+            matches!(decide(&context, &Action::bash(&format!("{name}=a; echo"))), Answer::Allow(_))
+        };
         let (builtins, variables) = (ask(builtins), ask(variables));
         assert!(builtins.contains("cd") && variables.contains("PWD"));
-        assert_eq!(builtins.lines().filter(as_program).chain(variables.lines().filter(|name| sayso_shell::is_name(name)).filter(as_private)).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(
+            builtins
+                .lines()
+                .filter(as_program)
+                .chain(variables.lines().filter(|name| sayso_shell::is_name(name)).filter(as_private))
+                .collect::<Vec<_>>(),
+            [""; 0]
+        );
     }
 }

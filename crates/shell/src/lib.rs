@@ -13,7 +13,7 @@ mod parser;
 mod stars;
 mod syntax;
 
-pub use arg::{spell, Arg, Shape, Unknown};
+pub use arg::{Arg, Shape, Unknown, spell};
 pub use braces::{TooManyWords, expand_braces};
 pub use escapes::decode_escapes;
 pub use parser::{MAX_BYTES, MAX_DEPTH, Problem, SyntaxError, is_name, parse};

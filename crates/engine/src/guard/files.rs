@@ -93,9 +93,15 @@ impl Agent for ClaudeCode<'_> {
         let path = &unlinked.map_or_else(|| path.into(), |rest| Path::new("/tmp").join(rest));
         let is_own = host::is_hosts_own(places, Access::Read, path);
         match access {
-            Access::Read => is_own || OPEN_FOLDERS.iter().any(|name| path.starts_with(places.claude_dir.join(name))),
+            Access::Read => {
+                is_own || OPEN_FOLDERS.iter().any(|name| path.starts_with(places.claude_dir.join(name)))
+            }
             // As in `/tmp/claude-501/PROJECT/CONVERSATION/scratchpad/notes.txt`.
-            Access::Edit => is_own && path.starts_with("/tmp") && path.iter().nth(5).is_some_and(|name| name == "scratchpad"),
+            Access::Edit => {
+                is_own
+                    && path.starts_with("/tmp")
+                    && path.iter().nth(5).is_some_and(|name| name == "scratchpad")
+            }
         }
     }
 }

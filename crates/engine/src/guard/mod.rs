@@ -80,10 +80,13 @@ fn weigh_action<'a>(
             &call.tool,
             Lack::Withheld(format!("nothing stops it, and the rest is left to {}", session.agent.title)),
         )),
-        Answer::Silent(_) if !mode_allows => {
-            Err(Gap::new(&call.tool, Lack::Withheld(format!("the guard allows nothing in {} mode", session.mode))))
+        Answer::Silent(_) if !mode_allows => Err(Gap::new(
+            &call.tool,
+            Lack::Withheld(format!("the guard allows nothing in {} mode", session.mode)),
+        )),
+        Answer::Silent(_) if leaves_sandbox => {
+            Err(Gap::new(&call.tool, Lack::Withheld("it asks to leave the sandbox".into())))
         }
-        Answer::Silent(_) if leaves_sandbox => Err(Gap::new(&call.tool, Lack::Withheld("it asks to leave the sandbox".into()))),
         Answer::Silent(gap) => Err(gap),
     }
 }

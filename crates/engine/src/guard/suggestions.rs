@@ -65,7 +65,8 @@ fn for_command(session: &Session, command: &str) -> Option<(String, Vec<String>)
     let context = session.context();
     let lacks_rule = |run: &&Run| {
         let is_lacking = |gap: &Gap| gap.why == Lack::NoRule && gap.part == run.text();
-        run.site == Site::Call && matches!(decide(&context, &Action::bash(&run.text())), Answer::Silent(gap) if is_lacking(&gap))
+        run.site == Site::Call
+            && matches!(decide(&context, &Action::bash(&run.text())), Answer::Silent(gap) if is_lacking(&gap))
     };
     let lacking: Vec<&Run> = analysis.runs.iter().filter(lacks_rule).collect();
     let is_wrapper = |run: &Run| {

@@ -72,7 +72,12 @@ impl Exception {
     }
 
     /// Whether it covers this run, or one that starts it.
-    pub(crate) fn covers_run(&self, catalog: &sayso_programs::Catalog, analysis: &Analysis, index: usize) -> bool {
+    pub(crate) fn covers_run(
+        &self,
+        catalog: &sayso_programs::Catalog,
+        analysis: &Analysis,
+        index: usize,
+    ) -> bool {
         let run = &analysis.runs[index];
         if self.only_reads {
             return run.invocation.reads_only()

@@ -2,19 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, PathUse};
+use sayso_programs::{
+    Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, PathUse,
+};
 use sayso_rules::{Rule, Specifier, Verdict};
 use sayso_shell::{Arg, Shape, Unknown, spell};
 
 use super::files::{PathJob, Writer};
 use super::names::Found;
-use super::{Gap, Grant, Ground, Lack, MAX_NESTING, Moment, Prover, Start, Unsupported, files, plan_of, tools};
+use super::{
+    Gap, Grant, Ground, Lack, MAX_NESTING, Moment, Prover, Start, Unsupported, files, plan_of, tools,
+};
 use crate::variables::is_harmless_setting;
 
 /// They write a file's content or make a folder, so what they leave behind is no link.
 const PLAIN_WRITERS: [&str; 5] = ["mkdir", "sed", "sort", "tee", "touch"];
 /// `sh` may be dash, which reads these otherwise.
-const BEYOND_POSIX: [&str; 11] = ["&>", "|&", "[[", "$'", "<<<", "<(", "time", "PIPESTATUS", "\\\n", "$_", "=="];
+const BEYOND_POSIX: [&str; 11] =
+    ["&>", "|&", "[[", "$'", "<<<", "<(", "time", "PIPESTATUS", "\\\n", "$_", "=="];
 
 pub struct Job {
     pub start: Start,
@@ -35,7 +40,11 @@ impl<'a> Prover<'_, 'a> {
 
     /// Returns the paths that it prints, if that is all that it prints.
     /// `inherited` is the rule of the program that starts this one, if that is about this one too.
-    pub(super) fn command(&mut self, job: Job, inherited: Option<&'a Rule>) -> Result<Option<(PathBuf, Listing)>, Gap> {
+    pub(super) fn command(
+        &mut self,
+        job: Job,
+        inherited: Option<&'a Rule>,
+    ) -> Result<Option<(PathBuf, Listing)>, Gap> {
         let (start, part) = (&job.start, spell(&job.start.words));
         let gap = |why| Gap::new(&part, why);
         let invocation = self.context.config.catalog.describe(&start.words);
@@ -58,14 +67,19 @@ impl<'a> Prover<'_, 'a> {
             is_only_files: invocation.only_files || invocation.class == Class::Reads,
             ..PathJob::new(part.clone(), job.moment, access)
         };
-        let mut uses: Vec<_> = invocation.repository_files.iter().map(|arg| (arg, path_job(PathUse::Read))).collect();
+        let mut uses: Vec<_> =
+            invocation.repository_files.iter().map(|arg| (arg, path_job(PathUse::Read))).collect();
         let top = folder.ancestors().find(|top| self.context.disk.kind(&top.join(".git")).is_some());
         let from_top = uses.len();
         for effect in &invocation.effects {
             match effect {
                 Effect::Path { walk: Some(walk), .. } if walk.unless_piped && job.is_piped => {}
-                Effect::Path { arg, access, walk } => uses.push((arg, PathJob { walk: walk.clone(), ..path_job(*access) })),
-                Effect::MaybePath(arg) => uses.push((arg, PathJob { is_guessed: true, ..path_job(PathUse::Load) })),
+                Effect::Path { arg, access, walk } => {
+                    uses.push((arg, PathJob { walk: walk.clone(), ..path_job(*access) }))
+                }
+                Effect::MaybePath(arg) => {
+                    uses.push((arg, PathJob { is_guessed: true, ..path_job(PathUse::Load) }))
+                }
                 Effect::Runs(_) | Effect::Code(_) | Effect::Task { .. } => {}
             }
         }
@@ -75,7 +89,9 @@ impl<'a> Prover<'_, 'a> {
         for effect in &invocation.effects {
             match effect {
                 Effect::Runs(launch) => self.launch(&job, &invocation, ground, launch, &folder)?,
-                Effect::Code(code) if code.language == Language::Shell => self.shell(&job, &invocation, code, &folder)?,
+                Effect::Code(code) if code.language == Language::Shell => {
+                    self.shell(&job, &invocation, code, &folder)?
+                }
                 _ => {}
             }
         }
@@ -87,8 +103,14 @@ impl<'a> Prover<'_, 'a> {
         })
     }
 
-    fn ground(&self, start: &Start, invocation: &Invocation, inherited: Option<&'a Rule>) -> Result<Ground<'a>, Lack> {
-        let is_in_project = |folders: &str| folders.split(':').all(|it| !it.starts_with(['/', '~']) && !it.contains(".."));
+    fn ground(
+        &self,
+        start: &Start,
+        invocation: &Invocation,
+        inherited: Option<&'a Rule>,
+    ) -> Result<Ground<'a>, Lack> {
+        let is_in_project =
+            |folders: &str| folders.split(':').all(|it| !it.starts_with(['/', '~']) && !it.contains(".."));
         let steers = |(name, value): &&(String, Arg)| match (name.as_str(), value.literal()) {
             // A build runs the project's own code anyway.
             ("PYTHONPATH", Some(folders)) if invocation.class == Class::Builds => !is_in_project(folders),
@@ -99,7 +121,9 @@ impl<'a> Prover<'_, 'a> {
             Effect::Path { .. } | Effect::MaybePath(_) => true,
             Effect::Runs(launch) => launch.transparent && !launch.elsewhere,
             Effect::Code(code) => {
-                code.language == Language::Shell && !code.elsewhere && matches!(code.source, CodeSource::Inline(_))
+                code.language == Language::Shell
+                    && !code.elsewhere
+                    && matches!(code.source, CodeSource::Inline(_))
             }
             Effect::Task { .. } => false,
         };
@@ -107,13 +131,17 @@ impl<'a> Prover<'_, 'a> {
             && steering.is_empty()
             && invocation.verified
             && invocation.effects.iter().all(is_followed);
-        let spelled = |(name, value): &&(String, Arg)| format!("{name}={} ", spell(std::slice::from_ref(value)));
+        let spelled =
+            |(name, value): &&(String, Arg)| format!("{name}={} ", spell(std::slice::from_ref(value)));
         let settings: String = steering.iter().map(spelled).collect();
         let rule = || {
-            let plainer = || self.rule_for(&settings, &self.context.config.catalog.without_asides(&start.words)?);
+            let plainer =
+                || self.rule_for(&settings, &self.context.config.catalog.without_asides(&start.words)?);
             self.rule_for(&settings, &start.words).or_else(plainer).or(inherited)
         };
-        let is_local = |get: &sayso_programs::Get| !get.follows_redirects && get.urls.iter().all(|url| tools::is_loopback(url));
+        let is_local = |get: &sayso_programs::Get| {
+            !get.follows_redirects && get.urls.iter().all(|url| tools::is_loopback(url))
+        };
         match () {
             () if invocation.prints_secrets => Err(Lack::PrintsSecrets),
             () if is_known && invocation.class == Class::Reads => Ok(Ground::Reads),
@@ -128,20 +156,29 @@ impl<'a> Prover<'_, 'a> {
     fn rule_for(&self, settings: &str, words: &[Arg]) -> Option<&'a Rule> {
         let (rules, text) = (self.context.rules, format!("{settings}{}", spell(words)));
         let is_exact = words.iter().all(|word| word.literal().is_some());
-        let by_regex = || tools::allowing_regex(self.context, "Bash", std::slice::from_ref(&text)).filter(|_| is_exact);
-        let mut matching = rules.command(Verdict::Allow, &text).chain(rules.whole_tool(Verdict::Allow, "Bash"));
+        let by_regex =
+            || tools::allowing_regex(self.context, "Bash", std::slice::from_ref(&text)).filter(|_| is_exact);
+        let mut matching =
+            rules.command(Verdict::Allow, &text).chain(rules.whole_tool(Verdict::Allow, "Bash"));
         let spells_them = |rule: &Rule| settings.is_empty() || rule.text.contains(&format!("({settings}"));
         let rule = matching.find(|rule| spells_them(rule) && (is_exact || !rule.text.contains('…')));
-        rule.filter(|_| !self.context.config.doubts_allow_rules).or_else(|| by_regex().filter(|rule| spells_them(rule)))
+        rule.filter(|_| !self.context.config.doubts_allow_rules)
+            .or_else(|| by_regex().filter(|rule| spells_them(rule)))
     }
 
     /// A rule for a program that mostly reads, such as `sed` or `find`, does not mean its options that write.
     fn means_changes(&self, ground: Ground, invocation: &Invocation) -> bool {
         let Ground::Rule(rule) = ground else { return false };
         let words: Vec<Arg> = match &rule.pattern.specifier {
-            Specifier::Command(pattern) => pattern.literal_start().split_whitespace().map(Arg::from).collect(),
+            Specifier::Command(pattern) => {
+                pattern.literal_start().split_whitespace().map(Arg::from).collect()
+            }
             Specifier::Any => return true,
-            _ => [&invocation.program].into_iter().chain(&invocation.subcommands).map(|word| Arg::from(&**word)).collect(),
+            _ => [&invocation.program]
+                .into_iter()
+                .chain(&invocation.subcommands)
+                .map(|word| Arg::from(&**word))
+                .collect(),
         };
         self.context.config.catalog.describe(&words).class != Class::Reads
     }
@@ -149,13 +186,24 @@ impl<'a> Prover<'_, 'a> {
     /// Unknown text may only be an option's value that stays on this machine, and names of files only paths.
     fn check_words(&self, start: &Start, invocation: &Invocation, ground: Ground) -> Result<(), Lack> {
         let is_path = |word: &Arg| {
-            invocation.effects.iter().any(|it| matches!(it, Effect::Path { arg, .. } | Effect::MaybePath(arg) if arg == word))
+            invocation
+                .effects
+                .iter()
+                .any(|it| matches!(it, Effect::Path { arg, .. } | Effect::MaybePath(arg) if arg == word))
         };
         let is_passed_on = |word: &Arg| {
-            invocation.effects.iter().any(|it| matches!(it, Effect::Runs(launch) if launch.argv.contains(word) && !launch.elsewhere))
+            invocation.effects.iter().any(
+                |it| matches!(it, Effect::Runs(launch) if launch.argv.contains(word) && !launch.elsewhere),
+            )
         };
         let is_value = |word: &Arg| {
-            let is_its = |value: &Arg| value == word || word.prefix().split_once('=').is_some_and(|(name, _)| *value == word.after(name.len() + 1));
+            let is_its = |value: &Arg| {
+                value == word
+                    || word
+                        .prefix()
+                        .split_once('=')
+                        .is_some_and(|(name, _)| *value == word.after(name.len() + 1))
+            };
             invocation.options.iter().filter_map(|option| option.value.as_ref()).any(is_its)
         };
         let stays_here = !invocation.remote && invocation.class != Class::Fetches;
@@ -165,7 +213,8 @@ impl<'a> Prover<'_, 'a> {
             _ if start.words.iter().filter(|other| *other == word).count() > 1 => false,
             _ if is_passed_on(word) => invocation.understood,
             Arg::Unknown(names) if let Shape::Listed(index) = names.shape => {
-                is_path(word) && (matches!(ground, Ground::Reads) || !matches!(self.found[index], Found::Pipe))
+                is_path(word)
+                    && (matches!(ground, Ground::Reads) || !matches!(self.found[index], Found::Pipe))
             }
             Arg::Unknown(_) => invocation.understood && stays_here && is_value(word),
         };
@@ -177,7 +226,10 @@ impl<'a> Prover<'_, 'a> {
     fn folder_of(&mut self, job: &Job, directory: Option<&Arg>, folder: &Path) -> Result<PathBuf, Lack> {
         let Some(directory) = directory else { return Ok(folder.into()) };
         self.use_path(directory, folder, PathJob::new(spell(&job.start.words), job.moment, PathUse::Names))?;
-        directory.literal().and_then(|name| files::locate(self.context.disk, folder, name)).ok_or(Lack::UnknownFolder)
+        directory
+            .literal()
+            .and_then(|name| files::locate(self.context.disk, folder, name))
+            .ok_or(Lack::UnknownFolder)
     }
 
     fn check_folder(&self, folder: &Path, invocation: &Invocation) -> Result<(), Lack> {
@@ -188,15 +240,24 @@ impl<'a> Prover<'_, 'a> {
         let has = |folder: &Path, name| disk.kind(&folder.join(name)).is_some();
         let is_own = |top: &Path| {
             let store = |folder| Some(disk.repository(folder)?.store().to_owned());
-            let shares_store = || store(top).zip(store(context.project)).is_some_and(|(its, own)| its.starts_with(own));
+            let shares_store =
+                || store(top).zip(store(context.project)).is_some_and(|(its, own)| its.starts_with(own));
             context.project.starts_with(top) || context.folders.iter().any(|own| own == top) || shares_store()
         };
         let reads_git = matches!(invocation.program.as_str(), "git" | "gh");
-        let top = reads_git.then(|| folder.ancestors().find(|top| has(top, ".git") || has(top, "HEAD"))).flatten();
+        let top =
+            reads_git.then(|| folder.ancestors().find(|top| has(top, ".git") || has(top, "HEAD"))).flatten();
         top.is_none_or(|top| has(top, ".git") && is_own(top)).then_some(()).ok_or(Lack::OtherRepository)
     }
 
-    fn launch(&mut self, job: &Job, outer: &Invocation, ground: Ground<'a>, launch: &Launch, folder: &Path) -> Result<(), Gap> {
+    fn launch(
+        &mut self,
+        job: &Job,
+        outer: &Invocation,
+        ground: Ground<'a>,
+        launch: &Launch,
+        folder: &Path,
+    ) -> Result<(), Gap> {
         let gap = |why| Gap::new(spell(&job.start.words), why);
         if launch.argv.first().and_then(Arg::literal).is_none() || job.moment.depth == MAX_NESTING {
             return Err(gap(Lack::UnknownCode));
@@ -207,14 +268,20 @@ impl<'a> Prover<'_, 'a> {
         };
         if launch.elsewhere {
             let is_quiet = !self.context.config.catalog.describe(&launch.argv).prints_secrets;
-            return inherited.filter(|_| is_quiet).map(drop).ok_or_else(|| Gap::new(spell(&launch.argv), Lack::NoRule));
+            return inherited
+                .filter(|_| is_quiet)
+                .map(drop)
+                .ok_or_else(|| Gap::new(spell(&launch.argv), Lack::NoRule));
         }
         let inner_folder = self.folder_of(job, launch.directory.as_ref(), folder).map_err(gap)?;
         let fed = match &launch.feed {
             None => None,
-            Some(Feed::Listing(listing)) => Some(Found::Listing { folder: folder.into(), listing: listing.clone(), is_cut: false }),
+            Some(Feed::Listing(listing)) => {
+                Some(Found::Listing { folder: folder.into(), listing: listing.clone(), is_cut: false })
+            }
             Some(Feed::Stdin) => {
-                let (folder, listing) = job.input.clone().filter(|_| !outer.has("--delimiter")).ok_or(gap(Lack::UnknownWord))?;
+                let (folder, listing) =
+                    job.input.clone().filter(|_| !outer.has("--delimiter")).ok_or(gap(Lack::UnknownWord))?;
                 Some(Found::Listing { folder, listing, is_cut: true })
             }
         };
@@ -228,7 +295,9 @@ impl<'a> Prover<'_, 'a> {
             word => word.clone(),
         };
         let mut spellings = vec![launch.argv.iter().map(fill).collect::<Vec<_>>()];
-        if launch.feed == Some(Feed::Stdin) && launch.argv.iter().any(|word| matches!(word, Arg::Unknown(slot) if slot.splits)) {
+        if launch.feed == Some(Feed::Stdin)
+            && launch.argv.iter().any(|word| matches!(word, Arg::Unknown(slot) if slot.splits))
+        {
             // Without input, `xargs` still runs its command.
             spellings.push(launch.argv.iter().filter(|word| !is_fed(word)).cloned().collect());
         }
@@ -246,7 +315,9 @@ impl<'a> Prover<'_, 'a> {
     fn covers(&self, rule: &Rule, words: &[Arg], outer: &Invocation, launch: &Launch) -> bool {
         let name = &launch.argv[0];
         let names_it = |word: &Arg| word.prefix().split(['@', ' ']).next() == name.literal();
-        let Some(position) = words.iter().skip(1).position(names_it).map(|position| position + 1) else { return false };
+        let Some(position) = words.iter().skip(1).position(names_it).map(|position| position + 1) else {
+            return false;
+        };
         let matches = |words: &[Arg]| self.rule_for("", words).is_some_and(|found| found.id == rule.id);
         let other = [&words[..position], &["other".into()], &words[position + 1..]].concat();
         let is_spelled_out = rule.text.contains(name.prefix()) && matches(words) && !matches(&other);
@@ -269,7 +340,9 @@ impl<'a> Prover<'_, 'a> {
             _ => false,
         };
         // A new shell takes `CDPATH` and more from its environment.
-        let is_harmless = |(name, value): &(String, Arg)| value.literal().is_some_and(|value| is_harmless_setting(name, value));
+        let is_harmless = |(name, value): &(String, Arg)| {
+            value.literal().is_some_and(|value| is_harmless_setting(name, value))
+        };
         if !is_alike || outer.class != Class::Reads || !job.start.environment.iter().all(is_harmless) {
             return Err(gap(Lack::Unsupported(Unsupported::ShellsDiffer)));
         }

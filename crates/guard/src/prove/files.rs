@@ -16,8 +16,16 @@ use crate::{Disk, FileKind, paths};
 const INPUTS: [&str; 6] = ["", "-", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
 const OUTPUTS: [&str; 3] = ["/dev/null", "/dev/stderr", "/dev/stdout"];
 /// With one of these in place, a command that only reads may start a program of the writer's choice.
-const TOOL_CHOOSERS: [&str; 8] =
-    ["HEAD", ".mise.toml", ".tool-versions", "go.mod", "go.work", "mise.toml", "rust-toolchain", "rust-toolchain.toml"];
+const TOOL_CHOOSERS: [&str; 8] = [
+    "HEAD",
+    ".mise.toml",
+    ".tool-versions",
+    "go.mod",
+    "go.work",
+    "mise.toml",
+    "rust-toolchain",
+    "rust-toolchain.toml",
+];
 
 /// One use of one path.
 #[derive(Clone)]
@@ -104,16 +112,25 @@ pub fn is_one_word(name: &str) -> bool {
 impl<'a> Prover<'_, 'a> {
     pub(super) fn use_name(&mut self, name: &str, folder: &Path, job: PathJob) -> Result<(), Lack> {
         let is_stream = match job.access {
-            PathUse::Write => OUTPUTS.contains(&name) && job.writer == Writer::Plain || name == "/dev/null" && !job.is_only_files,
+            PathUse::Write => {
+                OUTPUTS.contains(&name) && job.writer == Writer::Plain
+                    || name == "/dev/null" && !job.is_only_files
+            }
             access => !access.changes() && INPUTS.contains(&name),
         };
         let (disk, written) = (self.context.disk, paths::normalize(folder, Path::new(name)));
-        let is_no_path = || job.is_guessed && disk.kind(&written).is_none() && !written.starts_with(self.context.home);
+        let is_no_path =
+            || job.is_guessed && disk.kind(&written).is_none() && !written.starts_with(self.context.home);
         if !is_stream && !is_no_path() {
             let real = locate(disk, folder, name).ok_or_else(|| Lack::Unresolved(name.into()))?;
-            let needs_way_back = job.access == PathUse::Delete && !job.is_meant && !self.context.stance.edits_freely;
-            let is_given_back = needs_way_back && written == real && self.rule(Access::Edit, &real).is_some() && self.can_be_given_back(&real);
-            let reliance = if is_given_back && job.reliance == Reliance::Way { Reliance::Tree } else { job.reliance };
+            let needs_way_back =
+                job.access == PathUse::Delete && !job.is_meant && !self.context.stance.edits_freely;
+            let is_given_back = needs_way_back
+                && written == real
+                && self.rule(Access::Edit, &real).is_some()
+                && self.can_be_given_back(&real);
+            let reliance =
+                if is_given_back && job.reliance == Reliance::Way { Reliance::Tree } else { job.reliance };
             self.paths.push(PathJob { written, real, is_given_back, reliance, ..job });
         }
         Ok(())
@@ -126,7 +143,10 @@ impl<'a> Prover<'_, 'a> {
         }
         let mut grants: Vec<Grant> = Vec::new();
         for job in &self.paths {
-            let rule = self.check_settled(job, &writes).and_then(|()| self.check(job)).map_err(|why| Gap::new(&job.part, why))?;
+            let rule = self
+                .check_settled(job, &writes)
+                .and_then(|()| self.check(job))
+                .map_err(|why| Gap::new(&job.part, why))?;
             if let Some(rule) = rule.filter(|_| grants.last().is_none_or(|last| last.part != job.part)) {
                 grants.push(Grant { part: job.part.clone(), ground: Ground::Rule(rule), start: None });
             }
@@ -141,15 +161,21 @@ impl<'a> Prover<'_, 'a> {
         let reaches_in = job.reliance >= Reliance::Tree || job.walk.is_some() && job.access != PathUse::Names;
         let unsettles = |write: &&PathJob| {
             let is_within = write.real.starts_with(&job.real);
-            let is_above = [&job.real, &job.written].iter().any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
+            let is_above = [&job.real, &job.written]
+                .iter()
+                .any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
             let replaces_link = write.access.removes() && write.written != write.real && is_above;
             let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above };
-            let adds_odd_name = is_within && job.reliance == Reliance::Names && !write.real.to_str().is_some_and(is_one_word);
+            let adds_odd_name =
+                is_within && job.reliance == Reliance::Names && !write.real.to_str().is_some_and(is_one_word);
             let passes_link = write.places() && job.written != job.real;
             job.moment.follows(write.moment) && (replaces_link || places || adds_odd_name || passes_link)
         };
-        let is_upheaved = job.reliance == Reliance::Names && self.upheavals.iter().any(|&it| job.moment.follows(it));
-        (!is_upheaved && !writes.iter().any(unsettles)).then_some(()).ok_or_else(|| Lack::Unsettled(self.context.shorten(&job.real)))
+        let is_upheaved =
+            job.reliance == Reliance::Names && self.upheavals.iter().any(|&it| job.moment.follows(it));
+        (!is_upheaved && !writes.iter().any(unsettles))
+            .then_some(())
+            .ok_or_else(|| Lack::Unsettled(self.context.shorten(&job.real)))
     }
 
     /// `Ok` with the rule that it takes, if it takes one.
@@ -167,37 +193,63 @@ impl<'a> Prover<'_, 'a> {
             return Err(Lack::Protected(format!("any file in {}", shown())));
         }
         let everything = Walk::default();
-        let Some(how) = job.walk.as_ref().or(job.access.removes().then_some(&everything)) else { return Ok(rule) };
-        if !(job.is_listed || how.follows_links || job.access.removes() || job.is_only_files && job.access >= PathUse::Read) {
+        let Some(how) = job.walk.as_ref().or(job.access.removes().then_some(&everything)) else {
+            return Ok(rule);
+        };
+        if !(job.is_listed
+            || how.follows_links
+            || job.access.removes()
+            || job.is_only_files && job.access >= PathUse::Read)
+        {
             return Ok(rule);
         }
         let check_entry = |entry: &walk::Entry| {
             let name = entry.path.strip_prefix(&job.real).unwrap_or(entry.path).to_string_lossy();
-            if job.is_listed && job.reliance == Reliance::Names && !(is_only_a_name(&name) && is_one_word(&name)) {
+            if job.is_listed
+                && job.reliance == Reliance::Names
+                && !(is_only_a_name(&name) && is_one_word(&name))
+            {
                 return Err(Lack::OddName(name.into()));
             }
-            let target = match entry.kind {
+            let target = match entry.kind == FileKind::Link {
                 // A program that is given a link's name follows it.
-                FileKind::Link if job.is_listed => entry.real.to_str().and_then(|link| locate(context.disk, &job.real, link)),
-                FileKind::Link if !job.access.changes() => return Ok(None),
+                is_link if job.is_listed && (is_link || how.tracked_only) => {
+                    entry.real.to_str().and_then(|link| locate(context.disk, &job.real, link))
+                }
+                true if !job.access.changes() => return Ok(None),
                 _ => Some(entry.real.into()),
             };
             self.check_one(job, &target.ok_or_else(|| Lack::Unresolved(name.into()))?)
         };
-        let walked = walk::visit(context.disk, &self.budget, &job.real, how, &mut |entry| {
-            let counts = entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
-            counts.then(|| check_entry(&entry).err()).flatten().map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
+        // An earlier command may have added to git's index.
+        let is_upheaved = how.tracked_only && self.upheavals.iter().any(|&it| job.moment.follows(it));
+        let addable = is_upheaved.then(|| Walk {
+            tracked_only: false,
+            skips_ignored: true,
+            exclude: [&how.exclude[..], &[".git".into()]].concat(),
+            ..how.clone()
         });
-        walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(rule), Err)
+        for how in [how].into_iter().chain(&addable) {
+            let walked = walk::visit(context.disk, &self.budget, &job.real, how, &mut |entry| {
+                let counts =
+                    entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
+                let lack = counts.then(|| check_entry(&entry).err()).flatten();
+                lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
+            });
+            walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(()), Err)?;
+        }
+        Ok(rule)
     }
 
     fn check_one(&self, job: &PathJob, path: &Path) -> Result<Option<&'a Rule>, Lack> {
         let (context, shown) = (self.context, || self.context.shorten(path));
         if matches!(job.access, PathUse::Read | PathUse::Move) {
-            let restricts = |verdict| context.rules.path(verdict, Access::Read, path, context.project).is_some();
+            let restricts =
+                |verdict| context.rules.path(verdict, Access::Read, path, context.project).is_some();
             if context.holds_secrets(path) {
                 return Err(Lack::Secret(shown()));
-            } else if job.access == PathUse::Read && [Verdict::Deny, Verdict::Ask].into_iter().any(restricts) {
+            } else if job.access == PathUse::Read && [Verdict::Deny, Verdict::Ask].into_iter().any(restricts)
+            {
                 return Err(Lack::Restricted(shown()));
             }
         }
@@ -206,16 +258,21 @@ impl<'a> Prover<'_, 'a> {
         let picks_programs = || TOOL_CHOOSERS.iter().any(|known| name.eq_ignore_ascii_case(known));
         // What is copied keeps its name in the new tree.
         let is_copied = job.writer == Writer::Placing && job.is_only_files && job.access == PathUse::Read;
-        if (job.access.changes() || is_copied) && (is_root || picks_programs() || !is_only_a_name(&name) || context.agent.protects(path)) {
+        if (job.access.changes() || is_copied)
+            && (is_root || picks_programs() || !is_only_a_name(&name) || context.agent.protects(path))
+        {
             return Err(Lack::Protected(shown()));
         }
         let is_inside = context.is_in_working_directory(path);
         if !job.access.changes() {
             let rule = || self.rule(Access::Read, path).filter(|_| context.stance.reads_outside);
-            let is_open = is_inside || context.stance.reads_outside && context.agent.opens(Access::Read, path);
+            let is_open =
+                is_inside || context.stance.reads_outside && context.agent.opens(Access::Read, path);
             return if is_open { Ok(None) } else { rule().map(Some).ok_or_else(|| Lack::Outside(shown())) };
         }
-        if is_inside && (job.is_meant || context.stance.edits_freely) || context.agent.opens(Access::Edit, path) {
+        if is_inside && (job.is_meant || context.stance.edits_freely)
+            || context.agent.opens(Access::Edit, path)
+        {
             return Ok(None);
         }
         // A rule to edit a file does not mean losing it.
@@ -225,8 +282,12 @@ impl<'a> Prover<'_, 'a> {
 
     fn rule(&self, access: Access, path: &Path) -> Option<&'a Rule> {
         let (context, rules) = (self.context, self.context.rules);
-        let for_whole_tool =
-            || rules.whole_tool(Verdict::Allow, access.tool()).next().filter(|_| context.is_in_working_directory(path));
+        let for_whole_tool = || {
+            rules
+                .whole_tool(Verdict::Allow, access.tool())
+                .next()
+                .filter(|_| context.is_in_working_directory(path))
+        };
         let rule = rules.path(Verdict::Allow, access, path, context.project).or_else(for_whole_tool);
         rule.filter(|_| !context.config.doubts_allow_rules)
     }

@@ -69,7 +69,9 @@ impl<'a> Proof<'a> {
 
 pub fn action<'a>(context: &Context<'a>, action: &Action) -> Result<Proof<'a>, Gap> {
     match action.deed {
-        _ if !context.stance.allows => Err(Gap::new(action.tool, Lack::Withheld("no proof is sought".into()))),
+        _ if !context.stance.allows => {
+            Err(Gap::new(action.tool, Lack::Withheld("no proof is sought".into())))
+        }
         Deed::Shell(code) => prove(context, &plan_of(code, context.home.to_str())?),
         _ => {
             let part = action.subject().unwrap_or(action.tool);
@@ -96,11 +98,22 @@ fn prove<'a>(context: &Context<'a>, plan: &Plan) -> Result<Proof<'a>, Gap> {
         found: Vec::new(),
         budget: Budget::default(),
     };
-    prover.plan(plan, &Start { words: Vec::new(), folder: context.cwd.clone(), environment: Vec::new() }, None)?;
+    prover.plan(
+        plan,
+        &Start { words: Vec::new(), folder: context.cwd.clone(), environment: Vec::new() },
+        None,
+    )?;
     prover.check_paths()?;
     if prover.grants.is_empty() {
-        let builtins = plan.steps.iter().filter_map(|step| if let Work::Builtin(words) = &step.work { Some(words) } else { None });
-        prover.grants.extend(builtins.take(1).map(|words| Grant { part: spell(words), ground: Ground::Reads, start: None }));
+        let builtins = plan
+            .steps
+            .iter()
+            .filter_map(|step| if let Work::Builtin(words) = &step.work { Some(words) } else { None });
+        prover.grants.extend(builtins.take(1).map(|words| Grant {
+            part: spell(words),
+            ground: Ground::Reads,
+            start: None,
+        }));
     }
     (!prover.grants.is_empty()).then_some(Proof(prover.grants)).ok_or_else(|| Gap::new("", Lack::Nothing))
 }
@@ -155,12 +168,20 @@ impl Prover<'_, '_> {
                     Work::Program { environment, input, .. } => {
                         let environment = [&shell.environment[..], &place.exports, environment].concat();
                         let is_piped = *input != Input::Unknown;
-                        let input = if let Input::From(step) = *input { outputs.get(step).cloned().flatten() } else { None };
-                        output = self.command(Job { start: Start { words, folder, environment }, moment, input, is_piped }, None)?;
+                        let input = if let Input::From(step) = *input {
+                            outputs.get(step).cloned().flatten()
+                        } else {
+                            None
+                        };
+                        output = self.command(
+                            Job { start: Start { words, folder, environment }, moment, input, is_piped },
+                            None,
+                        )?;
                     }
                     Work::Builtin(_) => self.builtin(&words).map_err(gap)?,
                     Work::Path(_, access) => {
-                        self.use_path(&words[0], &folder, PathJob::new(spell(&words), moment, *access)).map_err(gap)?;
+                        self.use_path(&words[0], &folder, PathJob::new(spell(&words), moment, *access))
+                            .map_err(gap)?;
                     }
                 }
             }

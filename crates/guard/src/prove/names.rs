@@ -17,17 +17,28 @@ pub enum Found {
     Matches(Vec<String>),
     Pipe,
     /// What a program such as `find` lists in `folder`. `is_cut`: it goes through text, and is cut at blanks.
-    Listing { folder: PathBuf, listing: Listing, is_cut: bool },
+    Listing {
+        folder: PathBuf,
+        listing: Listing,
+        is_cut: bool,
+    },
 }
 
 /// Whether no program takes the name for an option, an assignment or a file of further words.
 pub fn is_only_a_name(name: &str) -> bool {
-    !name.starts_with(['-', '+', '@', ':', '!']) && !name.split('/').next().is_some_and(|first| first.contains(['=', ':']))
+    !name.starts_with(['-', '+', '@', ':', '!'])
+        && !name.split('/').next().is_some_and(|first| first.contains(['=', ':']))
 }
 
 impl Prover<'_, '_> {
     /// A word of the plan, with its wildcard matched in `folder`.
-    pub(super) fn look_up(&mut self, word: &Arg, plan: &Plan, folder: &Path, moment: Moment) -> Result<Arg, Lack> {
+    pub(super) fn look_up(
+        &mut self,
+        word: &Arg,
+        plan: &Plan,
+        folder: &Path,
+        moment: Moment,
+    ) -> Result<Arg, Lack> {
         let Arg::Unknown(unknown) = word else { return Ok(word.clone()) };
         let Shape::Listed(index) = unknown.shape else { return Ok(word.clone()) };
         let found = match &plan.names[index] {
@@ -66,12 +77,16 @@ impl Prover<'_, '_> {
                 return Err(Lack::Unsupported(Unsupported::Wildcard));
             }
             for start in std::mem::take(&mut names) {
-                let real = locate(disk, folder, &format!("{start}.")).ok_or_else(|| Lack::Unresolved(start.clone()))?;
+                let real = locate(disk, folder, &format!("{start}."))
+                    .ok_or_else(|| Lack::Unresolved(start.clone()))?;
                 if disk.kind(&real) != Some(FileKind::Directory) {
                     continue;
                 }
-                for (name, kind) in self.budget.read_dir(disk, &real).ok_or_else(|| Lack::TooLarge(pattern.into()))? {
-                    let name = name.into_string().map_err(|name| Lack::OddName(name.to_string_lossy().into()))?;
+                for (name, kind) in
+                    self.budget.read_dir(disk, &real).ok_or_else(|| Lack::TooLarge(pattern.into()))?
+                {
+                    let name =
+                        name.into_string().map_err(|name| Lack::OddName(name.to_string_lossy().into()))?;
                     let fits = !name.is_ascii() || name_matches(&wanted.to_lowercase(), &name.to_lowercase());
                     let is_shown = wanted.starts_with('.') || !name.starts_with('.');
                     if fits && is_shown && (slash.is_empty() || kind != FileKind::File) {
@@ -94,15 +109,26 @@ impl Prover<'_, '_> {
         let reliance = if job.access.changes() { Reliance::Names } else { job.reliance };
         match self.found[index].clone() {
             Found::Pipe => (!job.access.changes()).then_some(()).ok_or(Lack::UnknownWord),
-            Found::Matches(names) => {
-                names.iter().try_for_each(|name| self.use_name(name, folder, PathJob { reliance, ..job.clone() }))
-            }
-            Found::Listing { folder: listed_in, listing, is_cut } if listed_in == folder && job.walk.is_none() => {
+            Found::Matches(names) => names
+                .iter()
+                .try_for_each(|name| self.use_name(name, folder, PathJob { reliance, ..job.clone() })),
+            Found::Listing { folder: listed_in, listing, is_cut }
+                if listed_in == folder && job.walk.is_none() =>
+            {
                 let reliance = if is_cut || listing.bare { Reliance::Names } else { reliance };
                 let walk = Some(listing.walk.ok_or(Lack::UnknownWord)?);
-                let job = PathJob { walk, reliance, is_listed: true, is_only_files: true, is_guessed: false, ..job };
+                let job = PathJob {
+                    walk,
+                    reliance,
+                    is_listed: true,
+                    is_only_files: true,
+                    is_guessed: false,
+                    ..job
+                };
                 listing.roots.iter().try_for_each(|root| match root.literal() {
-                    Some(name) if is_only_a_name(name) && super::files::is_one_word(name) => self.use_name(name, folder, job.clone()),
+                    Some(name) if is_only_a_name(name) && super::files::is_one_word(name) => {
+                        self.use_name(name, folder, job.clone())
+                    }
                     _ => Err(Lack::UnknownWord),
                 })
             }

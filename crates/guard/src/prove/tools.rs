@@ -1,7 +1,7 @@
 //! On what ground a tool other than a shell may be used.
 
-use sayso_rules::{Access, Rule};
 use sayso_rules::regex::{Match, RegexRule};
+use sayso_rules::{Access, Rule};
 
 use super::Ground;
 use crate::{Action, Context, Deed, plain_forms};
@@ -17,11 +17,17 @@ pub fn allowing_regex<'a>(context: &Context<'a>, tool: &str, forms: &[String]) -
 
 pub fn ground<'a>(context: &Context<'a>, action: &Action) -> Option<Ground<'a>> {
     let is_open = |name| {
-        let opens = |path: &std::path::PathBuf| context.agent.opens(Access::Read, path) && !context.holds_secrets(path);
+        let opens = |path: &std::path::PathBuf| {
+            context.agent.opens(Access::Read, path) && !context.holds_secrets(path)
+        };
         context.locate(name).iter().all(opens)
     };
     match action.deed {
-        Deed::Read(name, None) if context.stance.reads_outside && action.field("pattern").is_none() && is_open(name) => Some(Ground::Reads),
+        Deed::Read(name, None)
+            if context.stance.reads_outside && action.field("pattern").is_none() && is_open(name) =>
+        {
+            Some(Ground::Reads)
+        }
         _ => allowing(context, action).map(Ground::Rule),
     }
 }
@@ -30,7 +36,9 @@ pub fn ground<'a>(context: &Context<'a>, action: &Action) -> Option<Ground<'a>> 
 pub fn is_loopback(url: &str) -> bool {
     let rest = url.strip_prefix("http://").or(url.strip_prefix("https://")).unwrap_or_default();
     let after = ["localhost", "127.0.0.1", "[::1]"].iter().find_map(|host| rest.strip_prefix(host));
-    let path = after.map(|after| after.strip_prefix(':').map_or(after, |port| port.trim_start_matches(|c: char| c.is_ascii_digit())));
+    let path = after.map(|after| {
+        after.strip_prefix(':').map_or(after, |port| port.trim_start_matches(|c: char| c.is_ascii_digit()))
+    });
     path.is_some_and(|path| path.is_empty() || path.starts_with('/'))
 }
 

@@ -17,8 +17,8 @@ use std::path::Path;
 use sayso_rules::{Level, Levels, Safeguard};
 
 pub use self::danger::Danger;
-use self::scene::{Finding, Scene, Shared};
 pub(crate) use self::lost_work::worth::is_built_folder;
+use self::scene::{Finding, Scene, Shared};
 pub use self::tasks::OnDisk;
 use crate::search::Analysis;
 use crate::{Action, Cause, Context, Deed, Stop};

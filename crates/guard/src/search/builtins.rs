@@ -75,9 +75,9 @@ fn printf(this: &mut Interpreter, call: BuiltinUse) -> Done {
         words => (None, words.strip_prefix(&["--".into()]).unwrap_or(words)),
     };
     let value = match words {
- [Arg::Literal(format), args @ ..] => output::printf(format, args),
- _ => Value::text(),
- };
+        [Arg::Literal(format), args @ ..] => output::printf(format, args),
+        _ => Value::text(),
+    };
     let printed = this.printed_by(call.index, value.into());
     let Some(name) = name else { return printed.into() };
     if let Some(name) = this.variable_name(&name) {
@@ -172,7 +172,8 @@ fn precommand(this: &mut Interpreter, call: BuiltinUse) -> Done {
 fn run_code(this: &mut Interpreter, call: BuiltinUse) -> Done {
     let words = call.args.strip_prefix(&["--".into()]).unwrap_or(call.args);
     this.under(call.as_parent(this), |this| match (call.name, words) {
-        ("eval", _) => this.run_shell_code(call.index, &Value::from(output::join_words(words)).tainted(call.taint).into()),
+        ("eval", _) => this
+            .run_shell_code(call.index, &Value::from(output::join_words(words)).tainted(call.taint).into()),
         ("trap", [code, _, ..]) => {
             let code = Stream::from(Value::from(code.clone()).tainted(call.taint));
             this.in_subshell(|this| this.run_shell_code(call.index, &code));

@@ -45,8 +45,8 @@ impl Interpreter<'_> {
         let Arg::Unknown(program) = &argv[0] else { return self.around.catalog.describe(argv) };
         let has_known_name = program.suffix.rsplit_once('/').is_some_and(|(_, name)| !name.is_empty());
         if !has_known_name {
- self.doubt(DoubtKind::HiddenCode, "the program is not known");
- }
+            self.doubt(DoubtKind::HiddenCode, "the program is not known");
+        }
         self.around.catalog.describe(argv)
     }
 

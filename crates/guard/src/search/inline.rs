@@ -6,10 +6,10 @@ use sayso_programs::{PathUse, Walk};
 use sayso_shell::{Arg, decode_escapes};
 
 use super::interpreter::{Interpreter, Placement};
-use crate::variables::has;
 use super::state::List;
 use super::value::Stream;
 use super::{Certainty, DoubtKind, Site};
+use crate::variables::has;
 
 const RUNNERS: &str = "$ Command Popen call check_call check_output exec execFile execFileSync execSync execa execl \
     execlp execv execvp getoutput getstatusoutput passthru popen qx run shell_exec spawn spawnSync system";

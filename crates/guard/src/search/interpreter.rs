@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use sayso_programs::{Catalog};
+use sayso_programs::Catalog;
 use sayso_rules::secrets::is_credential_name;
 use sayso_shell::{Arg, Command, Shape, Unknown};
 use typed_arena::Arena;
@@ -279,10 +279,8 @@ fn inherited(home: &Path, name: &str) -> Variable {
         // The others are empty in one shell or the other.
         _ if names::holds_number(name) => Arg::unknown(Shape::Number, true).into(),
         _ => {
-            let taint = Taint {
-                credential: is_credential_name(name).then(|| name.into()),
-                ..Taint::default()
-            };
+            let taint =
+                Taint { credential: is_credential_name(name).then(|| name.into()), ..Taint::default() };
             Value::from(Arg::unknown(Shape::Text, true)).tainted(&taint)
         }
     })

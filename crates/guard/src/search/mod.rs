@@ -35,8 +35,8 @@ pub(crate) use sayso_shell::spell;
 use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
-pub(crate) use crate::variables::is_public as is_public_name;
 use crate::Context;
+pub(crate) use crate::variables::is_public as is_public_name;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
     let (disk, catalog) = (context.disk, &context.config.catalog);

@@ -107,9 +107,7 @@ impl<'a> Interpreter<'a> {
                 value.choices.iter().for_each(|choice| self.expand_again(choice));
                 unknown
             }
-            _ => {
-                unknown.tainted(&self.maybe(|this| this.value_of(operand)).taint)
-            }
+            _ => unknown.tainted(&self.maybe(|this| this.value_of(operand)).taint),
         }
     }
 

@@ -138,8 +138,8 @@ impl<'a> Interpreter<'a> {
             return self.run_shell_code(run, &content);
         }
         if file.literal().is_some() {
- self.doubt(DoubtKind::HiddenCode, "its script is not known");
- }
+            self.doubt(DoubtKind::HiddenCode, "its script is not known");
+        }
         // A path that is only partly known is still a file of the project or the user, such as `$VENV/bin/activate`.
         let targets = match file {
             Arg::Unknown(word) => self.listed_targets(word).map(|(targets, _)| targets).unwrap_or_default(),
@@ -183,11 +183,7 @@ impl<'a> Interpreter<'a> {
             return;
         }
         let placement = Placement { site: self.placement.site.max(Site::Script), ..Placement::default() };
-        for text in value
-            .choices
-            .iter()
-            .filter_map(Arg::literal)
-        {
+        for text in value.choices.iter().filter_map(Arg::literal) {
             let code = match text.strip_prefix(['!', '|']) {
                 _ if names_script => format!("source {}", super::spell(&[text.into()])),
                 None if name.starts_with("GIT_CONFIG_VALUE_") => format!("git {text}\n{text}"),

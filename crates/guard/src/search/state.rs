@@ -142,12 +142,10 @@ impl State {
         for (name, variable) in Rc::make_mut(&mut self.variables) {
             let items = |variable: &Variable| variable.elements.as_ref().map(|list| list.items.clone());
             let is_same = earlier.variables.get(name).is_some_and(|before| {
-                before.value.choices.starts_with(&variable.value.choices)
-                    && items(before) == items(variable)
+                before.value.choices.starts_with(&variable.value.choices) && items(before) == items(variable)
             });
             let covers_all = earlier.variables.get(name).is_some_and(|before| {
-                before.value.choices == [any_text()]
-                    && items(before) == items(variable)
+                before.value.choices == [any_text()] && items(before) == items(variable)
             });
             if covers_all || (forgets && !is_same) {
                 Rc::make_mut(variable).value.forget();

@@ -48,11 +48,17 @@ impl Interpreter<'_> {
     /// Globs and listings were matched against the disk as it is, without what the call adds to it.
     pub fn doubt_new_names(&mut self) {
         let makes_option = |touch: &Touch| {
-            let is_like_option = |real: &Path| real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
-            touch.access == PathUse::Write && touch.site == Site::Call && matches!(&touch.target, Target::Path { real, .. } if is_like_option(real))
+            let is_like_option =
+                |real: &Path| real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+            touch.access == PathUse::Write
+                && touch.site == Site::Call
+                && matches!(&touch.target, Target::Path { real, .. } if is_like_option(real))
         };
         if self.uses_names && self.found.accesses.iter().any(makes_option) {
-            self.doubt(DoubtKind::HiddenCode, "it makes a file whose name a wildcard could turn into an option");
+            self.doubt(
+                DoubtKind::HiddenCode,
+                "it makes a file whose name a wildcard could turn into an option",
+            );
         }
     }
 

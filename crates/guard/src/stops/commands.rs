@@ -85,10 +85,7 @@ pub fn spellings(catalog: &Catalog, run: &Run) -> Vec<String> {
         .filter(|&position| position > 1)
         .map(|position| [&[run.invocation.program.as_str().into()], &run.argv[position..]].concat());
     texts.extend(
-        from_subcommand
-            .into_iter()
-            .chain(catalog.without_asides(&run.argv))
-            .map(|words| spell(&words)),
+        from_subcommand.into_iter().chain(catalog.without_asides(&run.argv)).map(|words| spell(&words)),
     );
     let assigned = run.environment.iter().map(|(name, value)| format!("{name}={value} {}", run.text()));
     texts.extend(assigned);

@@ -55,7 +55,9 @@ impl<'a> Stops<'_, 'a> {
 
     fn is_excepted(&self, rule: &Rule, part: &str, run: Option<usize>) -> bool {
         self.context.config.exceptions_to(rule).any(|exception| {
-            exception.covers_text(part) || run.is_some_and(|run| exception.covers_run(&self.context.config.catalog, self.analysis, run))
+            exception.covers_text(part)
+                || run
+                    .is_some_and(|run| exception.covers_run(&self.context.config.catalog, self.analysis, run))
         })
     }
 

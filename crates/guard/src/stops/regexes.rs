@@ -33,7 +33,9 @@ fn views(stops: &Stops, action: &Action) -> Vec<(String, bool, Option<usize>)> {
         written.chain(plain_forms(stops.context, action)).map(|text| (text, true, None)).collect();
     for (index, run) in stops.analysis.runs.iter().enumerate() {
         views.extend(
-            commands::spellings(&stops.context.config.catalog, run).into_iter().map(|text| (text, run.site <= Site::Script, Some(index))),
+            commands::spellings(&stops.context.config.catalog, run)
+                .into_iter()
+                .map(|text| (text, run.site <= Site::Script, Some(index))),
         );
     }
     views.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));

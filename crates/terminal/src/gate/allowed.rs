@@ -30,7 +30,13 @@ impl Allowed {
     }
 
     /// The guard's answer, with the list as its allow rules and `folders` as its working directories.
-    pub fn prove(&self, around: &Context, command: &str, analysis: &Analysis, folders: &[PathBuf]) -> Result<(), String> {
+    pub fn prove(
+        &self,
+        around: &Context,
+        command: &str,
+        analysis: &Analysis,
+        folders: &[PathBuf],
+    ) -> Result<(), String> {
         let list = self.list.as_deref().unwrap_or_default();
         let plain = patterns::plain(list).map(|entry| patterns::prefix_rule(&escaped(&entry.pattern)));
         let texts = analysis.runs.iter().map(|run| run.text());
@@ -45,7 +51,7 @@ impl Allowed {
             cwd: around.cwd.clone(),
             folders: folders.iter().chain(visited).cloned().collect(),
             agent: around.agent.clone(),
- safeguards: sayso_policy::Levels::OFF,
+            safeguards: sayso_policy::Levels::OFF,
             ..Context::new(rules.rules(), around.disk, around.config)
         };
         context.stance.reads_freely = self.list.is_none();
@@ -54,10 +60,16 @@ impl Allowed {
             Answer::Allow(proof) => {
                 let is_matched = |text: &str| self.expressions.find(text).is_some();
                 let is_stray = |grant: &&Grant| {
-                    let starts_it = |outer: &Grant| outer.part.ends_with(&grant.part) && is_matched(&outer.part);
-                    matches!(grant.ground, Ground::Rule(rule) if by_match.contains(&rule.id)) && !proof.grants().iter().any(starts_it)
+                    let starts_it =
+                        |outer: &Grant| outer.part.ends_with(&grant.part) && is_matched(&outer.part);
+                    matches!(grant.ground, Ground::Rule(rule) if by_match.contains(&rule.id))
+                        && !proof.grants().iter().any(starts_it)
                 };
-                proof.grants().iter().find(is_stray).map_or(Ok(()), |grant| Err(format!("`{}`: it is not in the allow list", grant.part)))
+                proof
+                    .grants()
+                    .iter()
+                    .find(is_stray)
+                    .map_or(Ok(()), |grant| Err(format!("`{}`: it is not in the allow list", grant.part)))
             }
             Answer::Silent(gap) => Err(format!("`{}`: {}", gap.part, gap.why)),
             Answer::Stop(stops) => Err(format!("`{}`: {}", stops[0].part, stops[0].cause)),

@@ -24,12 +24,15 @@ pub fn is_builtin(name: &str) -> bool {
 
 fn is_number(arg: &Arg) -> bool {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    arg.literal().map_or(*arg == Arg::unknown(Shape::Number, false), |text| (1..4).contains(&text.len()) && is_digits(text))
+    arg.literal().map_or(*arg == Arg::unknown(Shape::Number, false), |text| {
+        (1..4).contains(&text.len()) && is_digits(text)
+    })
 }
 
 /// Whether a format has no conversion but `%s`. The others can assign, or evaluate their argument.
 fn only_prints_text(format: &str) -> bool {
-    let is_text = |rest: &str| rest.trim_start_matches(|c: char| c == '-' || c.is_ascii_digit()).starts_with('s');
+    let is_text =
+        |rest: &str| rest.trim_start_matches(|c: char| c == '-' || c.is_ascii_digit()).starts_with('s');
     !format.starts_with('-')
         && format.split('\\').skip(1).all(|rest| rest.starts_with(['n', 't']))
         && format.split("%%").all(|piece| piece.split('%').skip(1).all(is_text))
@@ -37,10 +40,14 @@ fn only_prints_text(format: &str) -> bool {
 
 /// Whether these options of `set` only make the shell stop sooner, or show what it runs.
 fn only_stops_sooner(options: &[Option<&str>]) -> bool {
-    let are_flags = |word: &str| word.strip_prefix(['-', '+']).is_some_and(|letters| letters.chars().all(|c| "eux".contains(c)));
+    let are_flags = |word: &str| {
+        word.strip_prefix(['-', '+']).is_some_and(|letters| letters.chars().all(|c| "eux".contains(c)))
+    };
     match options {
         [Some(flags), Some("pipefail")] => flags.strip_suffix('o').is_some_and(are_flags),
-        [Some(flags), rest @ ..] => flags.len() > 1 && are_flags(flags) && (rest.is_empty() || only_stops_sooner(rest)),
+        [Some(flags), rest @ ..] => {
+            flags.len() > 1 && are_flags(flags) && (rest.is_empty() || only_stops_sooner(rest))
+        }
         _ => false,
     }
 }
@@ -52,7 +59,8 @@ fn names_top_of_repository(word: &Word) -> bool {
         }
         _ => false,
     };
-    let mut parts = word.parts.iter().filter(|part| !matches!(part, Part::Quoted(text, _) if text.is_empty()));
+    let mut parts =
+        word.parts.iter().filter(|part| !matches!(part, Part::Quoted(text, _) if text.is_empty()));
     parts.next().is_some_and(is_top) && parts.next().is_none()
 }
 
@@ -74,7 +82,8 @@ impl Lowering<'_> {
             ("printf", [Some(format), ..]) if only_prints_text(format) => {}
             ("test", _) => self.test(&args, at)?,
             ("[", [.., Some("]")]) => self.test(&args[..args.len() - 1], at)?,
-            ("command", [Some("-v"), Some(program)]) if !program.starts_with('-') && !program.contains('/') => {}
+            ("command", [Some("-v"), Some(program)])
+                if !program.starts_with('-') && !program.contains('/') => {}
             ("set", options) if only_stops_sooner(options) => {}
             // A loop changes no state, so it does not matter where a round ends.
             ("break" | "continue", []) if at.is_frozen => {}
@@ -84,7 +93,8 @@ impl Lowering<'_> {
                     let (name, value) = (*text)?.split_once('=')?;
                     is_harmless_setting(name, value).then(|| (name.to_owned(), Arg::from(value)))
                 };
-                let settings = texts.iter().map(setting).collect::<Option<Vec<_>>>().ok_or(Unsupported::Assignment)?;
+                let settings =
+                    texts.iter().map(setting).collect::<Option<Vec<_>>>().ok_or(Unsupported::Assignment)?;
                 ends = changed(at, |place| place.exports.extend(settings.clone()))?.ends();
             }
             ("cd", [Some(folder)]) if !folder.is_empty() && !folder.starts_with(['-', '+']) => {
@@ -125,7 +135,11 @@ impl Lowering<'_> {
             }
             [operator, _] if is(operator, "-n -z") => Ok(()),
             [_, operator, _] if is(operator, "= == !=") => Ok(()),
-            [left, operator, right] if is(operator, "-eq -ne -lt -le -gt -ge") && is_number(left) && is_number(right) => Ok(()),
+            [left, operator, right]
+                if is(operator, "-eq -ne -lt -le -gt -ge") && is_number(left) && is_number(right) =>
+            {
+                Ok(())
+            }
             _ => Err(Unsupported::Test),
         }
     }

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 
 use sayso_programs::PathUse;
 use sayso_shell::{
-    Arg, Assignment, Command, CommandKind, Connector, Descriptor, Pipeline, Redirect, RedirectKind, Script, Word,
+    Arg, Assignment, Command, CommandKind, Connector, Descriptor, Pipeline, Redirect, RedirectKind, Script,
+    Word,
 };
 
 use super::Unsupported;
@@ -37,7 +38,11 @@ pub struct Planned {
 }
 
 pub enum Work {
-    Program { environment: Vec<(String, Arg)>, words: Vec<Arg>, input: Input },
+    Program {
+        environment: Vec<(String, Arg)>,
+        words: Vec<Arg>,
+        input: Input,
+    },
     /// It changes nothing but the shell's state.
     Builtin(Vec<Arg>),
     /// The shell itself uses the path.
@@ -183,7 +188,10 @@ impl Lowering<'_> {
                     let is_alone = matches!(command.kind, CommandKind::Simple { .. })
                         && command.redirects.iter().all(|redirect| redirect.text == "2>/dev/null")
                         && !pipeline.text.contains("|&");
-                    input = (before..self.plan.steps.len()).last().filter(|_| is_alone).map_or(Input::Piped, Input::From);
+                    input = (before..self.plan.steps.len())
+                        .last()
+                        .filter(|_| is_alone)
+                        .map_or(Input::Piped, Input::From);
                 }
                 self.mingle(first);
                 // zsh runs the last command in the shell itself, and bash does not.
@@ -200,7 +208,9 @@ impl Lowering<'_> {
             keeps_input &= !self.redirect(redirect, &at)?;
         }
         let ends = match &command.kind {
-            CommandKind::Simple { assignments, words } if words.is_empty() && command.redirects.is_empty() => {
+            CommandKind::Simple { assignments, words }
+                if words.is_empty() && command.redirects.is_empty() =>
+            {
                 self.assign(assignments, at.clone())?.ends()
             }
             CommandKind::Simple { assignments, words } => {
@@ -215,7 +225,8 @@ impl Lowering<'_> {
                     let ends = self.list(condition, untried)?;
                     (done, untried) = (done.or(self.list(body, ends.ok)?.either()), ends.failed);
                 }
-                let rest = otherwise.iter().try_fold(untried, |at, body| self.list(body, at).map(Ends::either))?;
+                let rest =
+                    otherwise.iter().try_fold(untried, |at, body| self.list(body, at).map(Ends::either))?;
                 done.or(rest).ends()
             }
             CommandKind::While { condition, body, .. } => {
@@ -232,7 +243,8 @@ impl Lowering<'_> {
             }
             _ => return Err(Unsupported::Compound),
         };
-        if !matches!(command.kind, CommandKind::Group(_) | CommandKind::Subshell(_) | CommandKind::If { .. }) {
+        if !matches!(command.kind, CommandKind::Group(_) | CommandKind::Subshell(_) | CommandKind::If { .. })
+        {
             self.mingle(first);
         }
         // A redirect that fails keeps the command from running.

@@ -22,7 +22,9 @@ pub fn is_private_name(name: &str) -> bool {
 
 /// Whether no shell splits, matches or expands the text.
 fn is_inert(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with('=') && text.chars().all(|c| c.is_alphanumeric() || "_-./:=@%+,".contains(c))
+    !text.is_empty()
+        && !text.starts_with('=')
+        && text.chars().all(|c| c.is_alphanumeric() || "_-./:=@%+,".contains(c))
 }
 
 pub fn program_name(word: &Word) -> Option<String> {
@@ -32,7 +34,10 @@ pub fn program_name(word: &Word) -> Option<String> {
 }
 
 /// The words of a script that is one command of literal words, with its redirects.
-pub fn only_command<'s, 't>(script: &'s Script<'t>, wanted: &[&str]) -> Option<&'s [sayso_shell::Redirect<'t>]> {
+pub fn only_command<'s, 't>(
+    script: &'s Script<'t>,
+    wanted: &[&str],
+) -> Option<&'s [sayso_shell::Redirect<'t>]> {
     let [item] = &script.items[..] else { return None };
     let [command] = &item.pipeline.commands[..] else { return None };
     let CommandKind::Simple { assignments, words } = &command.kind else { return None };
@@ -43,7 +48,8 @@ pub fn only_command<'s, 't>(script: &'s Script<'t>, wanted: &[&str]) -> Option<&
 /// What `$(cat <<'EOF' … EOF)` gives.
 fn quoted_document(script: &Script) -> Option<String> {
     let [redirect] = only_command(script, &["cat"])? else { return None };
-    let body = redirect.here_document().filter(|_| redirect.kind == RedirectKind::HereDocument { quoted: true });
+    let body =
+        redirect.here_document().filter(|_| redirect.kind == RedirectKind::HereDocument { quoted: true });
     Some(body?.unquoted()?.trim_end_matches('\n').into())
 }
 
@@ -81,7 +87,11 @@ impl Text {
                 // zsh takes `=name` for a program's path. None is called `=…`.
                 '=' => !is_first || text == "=" && self.bare.is_empty() || text.starts_with("=="),
                 '~' => !is_first && !self.start.ends_with(['=', ':']) && self.rest.is_none(),
-                _ => !character.is_ascii() || character.is_ascii_alphanumeric() || "_-./:@%+,^#!{}*?]".contains(character),
+                _ => {
+                    !character.is_ascii()
+                        || character.is_ascii_alphanumeric()
+                        || "_-./:@%+,^#!{}*?]".contains(character)
+                }
             };
             if !is_plain {
                 return Err(Unsupported::Character(character));
@@ -112,7 +122,9 @@ impl Lowering<'_> {
     /// The value of a loop's variable for one word of its list.
     pub(super) fn one_of(&mut self, word: &Word, at: &State) -> Lowered<Arg> {
         match self.word(word, at)? {
-            Arg::Unknown(names) if names.splits => Ok(Arg::Unknown(Box::new(Unknown { splits: false, ..*names }))),
+            Arg::Unknown(names) if names.splits => {
+                Ok(Arg::Unknown(Box::new(Unknown { splits: false, ..*names })))
+            }
             literal @ Arg::Literal(_) => Ok(literal),
             Arg::Unknown(_) => Err(Unsupported::Expansion),
         }
@@ -127,7 +139,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn word(&mut self, word: &Word, at: &State) -> Lowered<Arg> {
-        let mut parts = word.parts.iter().filter(|part| !matches!(part, Part::Quoted(text, _) if text.is_empty()));
+        let mut parts =
+            word.parts.iter().filter(|part| !matches!(part, Part::Quoted(text, _) if text.is_empty()));
         match (parts.next(), parts.next()) {
             (Some(Part::Expansion { expansion: Expansion::Process { script, writes: false }, .. }), None)
                 if word.parts.len() == 1 =>
@@ -184,7 +197,11 @@ impl Lowering<'_> {
             (false, Some((shape, suffix))) => {
                 Ok(Arg::Unknown(Box::new(Unknown { prefix: text.start, shape, suffix, splits: false })))
             }
-            (true, None) if !text.quotes_wildcard && !text.start.contains("**") && !text.bare.contains(['^', '#', '~']) => {
+            (true, None)
+                if !text.quotes_wildcard
+                    && !text.start.contains("**")
+                    && !text.bare.contains(['^', '#', '~']) =>
+            {
                 let mut fixed = text.start.split(['*', '?']);
                 let (prefix, suffix) = (fixed.next().unwrap_or(""), fixed.next_back().unwrap_or(""));
                 let names = self.listed(Names::Wildcard(text.start.clone()), prefix, suffix, true);
@@ -215,10 +232,10 @@ impl Lowering<'_> {
         let Parameter { name, length: false, indirect: false, index, operation: None, .. } = parameter else {
             return Err(Unsupported::Expansion);
         };
-        match (name.as_ref(), index.as_ref().map(Word::bare)) {
+        match (name.as_ref(), index.as_ref().map(|index| &*index.text)) {
             ("?", None) => Ok(Arg::unknown(Shape::Number, false)),
             ("HOME", None) => self.home.map(Arg::from).ok_or(Unsupported::Variable),
-            ("PIPESTATUS", Some(Some("0" | "1" | "2" | "3"))) => Ok(Arg::unknown(Shape::Text, false)),
+            ("PIPESTATUS", Some("0" | "1" | "2" | "3")) => Ok(Arg::unknown(Shape::Text, false)),
             (name, None) if is_public(name) => Ok(Arg::unknown(Shape::Text, false)),
             (name, None) => at.variables.get(name).cloned().ok_or(Unsupported::Variable),
             _ => Err(Unsupported::Expansion),
