@@ -53,16 +53,17 @@ impl Disk for RealDisk {
     }
 }
 
-/// Remembers what kind each path is, for deciding many calls on a disk that is taken not to change.
+/// Remembers what kind each path is and what each folder holds, for deciding many calls on a disk that is taken not to change.
 #[derive(Debug, Default)]
 pub struct CachedDisk<D = RealDisk> {
     disk: D,
     kinds: RwLock<FxHashMap<OsString, Option<FileKind>>>,
+    folders: RwLock<FxHashMap<OsString, Vec<(OsString, FileKind)>>>,
 }
 
 impl<D> CachedDisk<D> {
     pub fn new(disk: D) -> Self {
-        Self { disk, kinds: RwLock::default() }
+        Self { disk, kinds: RwLock::default(), folders: RwLock::default() }
     }
 }
 
@@ -97,7 +98,12 @@ impl<D: Disk> Disk for CachedDisk<D> {
     }
 
     fn read_dir(&self, path: &Path, limit: usize) -> Option<Vec<(OsString, FileKind)>> {
-        self.disk.read_dir(path, limit)
+        if let Some(entries) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()) {
+            return (entries.len() <= limit).then(|| entries.clone());
+        }
+        let entries = self.disk.read_dir(path, limit)?;
+        self.folders.write().unwrap_or_else(PoisonError::into_inner).insert(path.into(), entries.clone());
+        Some(entries)
     }
 
     fn read(&self, path: &Path, limit: u64) -> Option<String> {

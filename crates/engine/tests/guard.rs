@@ -9,7 +9,9 @@ use std::fs;
 use sayso_engine::{Call, MemoryDisk, Session, guard};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 
-const FILES: [(&str, &str); 27] = [
+const FILES: [(&str, &str); 29] = [
+("build/cacert.pem", "-----BEGIN CERTIFICATE-----"),
+("vendor/copy/test.pem", "-----BEGIN PRIVATE KEY-----"),
     (".claude/settings.local.json", "{}"),
     ("env.sh", "export PATH=\"$PWD/bin:$PATH\"\nwith() { \"$@\"; }\n"),
     ("vendor/copy/.claude/settings.json", "{}"),
@@ -30,7 +32,7 @@ const FILES: [(&str, &str); 27] = [
     ("docs/my notes.md", "x"),
     ("migrations/001.sql", "x"),
     ("odd/-delete", "x"),
-    ("secrets/key.pem", "x"),
+    ("secrets/key.pem", "-----BEGIN PRIVATE KEY-----"),
     ("src/a.rs", "x"),
     ("src/deep/b.rs", "x"),
     ("vendor/bare/HEAD", "x"),

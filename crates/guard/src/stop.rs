@@ -54,6 +54,7 @@ pub enum Unsure {
     Elsewhere,
     Named,
     AmongFiles,
+    Filter,
     WholeFolder,
     TooLarge,
 }
@@ -108,10 +109,11 @@ impl fmt::Display for Unsure {
         out.write_str(match self {
             Self::UnknownWord => "a word that can't be read could make it match",
             Self::UnknownPath => "a path that can't be read could be one that a rule protects",
-            Self::InScript => "a script may do it",
+            Self::InScript => "a script or another program may do it",
             Self::Elsewhere => "it runs on another machine or in a container",
             Self::Named => "the command names it, and may use it",
             Self::AmongFiles => "it may be among the files that the command gets",
+            Self::Filter => "the command has a filter that sayso does not follow",
             Self::WholeFolder => "the command may change any file in the folder",
             Self::TooLarge => "the folder is too large to search for the files that a rule protects",
         })

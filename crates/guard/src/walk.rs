@@ -14,7 +14,7 @@ use sayso_rules::secrets::secret_file;
 use crate::{Disk, FileKind, paths};
 
 /// How many folder entries one call may make the guard look at.
-pub const MAX_ENTRIES: usize = 300_000;
+pub const MAX_ENTRIES: usize = 1_000_000;
 const MAX_DEPTH: usize = 200;
 const MAX_IGNORE_BYTES: u64 = 1 << 20;
 
@@ -47,6 +47,15 @@ impl Default for Budget {
 }
 
 impl Budget {
+    /// Enough for most projects, and spent in a few hundredths of a second.
+    pub fn quick() -> Self {
+        Self(Cell::new(20_000))
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+
     /// `None` once the budget is spent. A folder that can't be opened is empty, as it is to the program.
     pub fn read_dir(&self, disk: &dyn Disk, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
         let left = self.0.get();

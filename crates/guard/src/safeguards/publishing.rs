@@ -6,8 +6,9 @@ use sayso_rules::Safeguard;
 use sayso_shell::Arg;
 
 use super::Danger;
-use super::scene::{Finding, Scene, git_subcommand};
-use crate::search::{Run, Site};
+use super::scene::{Finding, Scene, Shared, git_subcommand};
+use crate::Context;
+use crate::search::{Analysis, Run, Site};
 
 /// They count beside the remote's own default branch, which a repository often has no record of.
 const USUAL_DEFAULTS: [&str; 2] = ["main", "master"];
@@ -31,6 +32,20 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
         of_push(scene, index, run).into_iter().map(move |danger| scene.at(index, danger))
     });
     scene.acts(ActKind::Publishing, Safeguard::Publishing).chain(pushes).collect()
+}
+
+/// The remote and the branch of a `git push` that pushes the current branch without naming it.
+pub fn implied_push(context: &Context, analysis: &Analysis, index: usize) -> Option<[Arg; 2]> {
+    let run = &analysis.runs[index];
+    let refspecs = run.invocation.operands.get(1..).unwrap_or_default();
+    let is_implied = refspecs.iter().all(|refspec| matches!(refspec.literal(), Some("HEAD" | "@")));
+    let folder = run.folder.as_deref().filter(|_| git_subcommand(run) == Some("push") && is_implied && !run.invocation.has("--tags"))?;
+    let shared = Shared::new(context);
+    let (scene, repository) = (Scene::new(&shared, "", analysis, 0), shared.repository(folder));
+    let push = Push { scene: &scene, index, run, repository: repository.as_deref() };
+    let branch = scene.branch_at(index, push.repository).ok()??;
+    let upstream = push.upstream_pushed_to(&branch).filter(|_| refspecs.is_empty());
+    Some([push.remote(Some(&branch)), Arg::Literal(upstream.unwrap_or(branch))])
 }
 
 fn danger(does: &'static str) -> Danger {

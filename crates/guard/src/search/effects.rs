@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use sayso_programs::{Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, PathUse};
+use sayso_programs::{PossibleCommand, Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, PathUse};
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::{Interpreter, Placement};
@@ -32,6 +32,7 @@ impl Interpreter<'_> {
                 this.read_repository_files(index, &invocation);
             }
             this.follow_patch(index, &invocation);
+            this.follow_possible_commands(index, &invocation);
             this.follow_effects(index, &invocation, &taint)
         });
         let printed = self.printed_by(index, printed);
@@ -39,6 +40,22 @@ impl Interpreter<'_> {
         self.disk_may_differ |= invocation.class > Class::Builds;
         self.found.runs[index].invocation = invocation;
         printed
+    }
+
+    /// Stops must not depend on knowing every runner, so what a program's loose words spell out may run.
+    fn follow_possible_commands(&mut self, index: usize, invocation: &Invocation) {
+        // The guesses within a guess would be the same words again.
+        if self.placement.site >= Site::ScriptBranch {
+            return;
+        }
+        let placement = Placement { site: Site::ScriptBranch, ..self.inner_placement(index, false, false) };
+        for possible in self.around.catalog.possible_commands(&self.found.runs[index].argv, invocation) {
+            let code = match possible {
+                PossibleCommand::Words(words) => Arg::Literal(super::spell(&words)),
+                PossibleCommand::Line(line) => Arg::Literal(line),
+            };
+            self.in_subshell(|this| this.under(placement, |this| this.capturing(true, |this| this.eval(&code))));
+        }
     }
 
     fn describe(&mut self, argv: &[Arg]) -> Invocation {

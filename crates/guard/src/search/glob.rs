@@ -118,7 +118,7 @@ impl Interpreter<'_> {
         if disk.kind(&folder) != Some(FileKind::Directory) {
             return Some(Vec::new());
         }
-        let mut entries = self.walk_budget.read_dir(disk, &folder)?;
+        let mut entries = self.around.budget.read_dir(disk, &folder)?;
         if pattern.starts_with('.') {
             // Before 5.2, bash matches `..` too.
             entries.push(("..".into(), FileKind::Directory));

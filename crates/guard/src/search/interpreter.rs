@@ -27,6 +27,7 @@ const MAX_VARIABLES: usize = 512;
 pub struct Surroundings<'s> {
     pub disk: &'s dyn Disk,
     pub catalog: &'s Catalog,
+    pub budget: &'s Budget,
     pub home: &'s Path,
     pub cwd: &'s Path,
     pub types_unseen: bool,
@@ -89,7 +90,6 @@ pub struct Interpreter<'a> {
     pub uses_names: bool,
     /// Counts the expansions that have joined a list's items, which the shell keeps apart.
     pub joined_lists: usize,
-    pub walk_budget: Budget,
     steps_left: usize,
     pub nesting: usize,
 }
@@ -119,7 +119,6 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         globbing: Globbing::default(),
         uses_names: false,
         joined_lists: 0,
-        walk_budget: Budget::default(),
         steps_left: SPARE_STEPS + command.len(),
         nesting: 0,
     };

@@ -36,7 +36,7 @@ struct Name {
 impl Interpreter<'_> {
     pub fn list(&mut self, listing: Listing) -> Shape {
         // Which files git tracks or has changed is not known, only which it does not ignore.
-        let is_exact = !listing.walk.as_ref().is_some_and(|walk| walk.tracked_only);
+        let is_exact = !listing.walk.as_ref().is_some_and(|walk| walk.tracked_only || walk.approximate);
         let listed =
             Listed { listing: listing.into(), folder: self.state.folder().cloned(), is_exact, names: None };
         // Each round of a loop must give the same shape, or the rounds would not end.
@@ -160,7 +160,7 @@ impl Interpreter<'_> {
             if !is_folder || (how.include.is_empty() && !listing.bare) {
                 names.push(Name { printed: root, real: None });
             }
-            let ended = walk::visit(self.around.disk, &self.walk_budget, &real, how, &mut |entry| {
+            let ended = walk::visit(self.around.disk, self.around.budget, &real, how, &mut |entry| {
                 if entry.is_selected {
                     let is_direct =
                         written == real && entry.path == entry.real && entry.kind != FileKind::Link;

@@ -36,12 +36,17 @@ use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
 use crate::Context;
+use crate::walk::Budget;
 pub(crate) use crate::variables::is_public as is_public_name;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
+ analyze_within(context, code, &Budget::default())
+}
+
+pub(crate) fn analyze_within(context: &Context, code: &str, budget: &Budget) -> Analysis {
     let (disk, catalog) = (context.disk, &context.config.catalog);
     let types_unseen = context.stance.types_unseen;
-    interpret(Surroundings { disk, catalog, home: context.home, cwd: &context.cwd, types_unseen }, code)
+    interpret(Surroundings { disk, catalog, budget, home: context.home, cwd: &context.cwd, types_unseen }, code)
 }
 
 #[derive(Debug, Default)]
@@ -92,7 +97,7 @@ pub enum Site {
     Call,
     /// Spelled out in a script that the call runs, or in another language's code.
     Script,
-    /// The same, under a condition that may never hold.
+    /// The same, under a condition that may never hold. Or among the words of a program that may run them.
     ScriptBranch,
     /// In text that runs on another machine or in a container.
     Elsewhere,

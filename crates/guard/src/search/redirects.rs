@@ -96,7 +96,9 @@ impl<'a> Interpreter<'a> {
                 _ => self.open(redirect, reads, descriptor, plumbing),
             },
         };
-        if reads && descriptor == 0 {
+        if reads && descriptor != 0 {
+ self.written.insert(format!("/dev/fd/{descriptor}").into(), input);
+ } else if reads {
             plumbing.input = Some(if plumbing.input.is_some() {
                 Value::text().tainted(&input.value.taint).into()
             } else {
@@ -160,7 +162,7 @@ impl<'a> Interpreter<'a> {
         match file.literal() {
             _ if names_input(file) => self.input.clone(),
             Some("/dev/null") => Stream::default(),
-            Some(pipe) if pipe.starts_with(PIPES) => {
+            Some(pipe) if pipe.starts_with("/dev/fd/") || pipe.starts_with("/proc/self/fd/") => {
                 self.written.get(Path::new(pipe)).cloned().unwrap_or_else(|| Value::text().into())
             }
             name => {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use sayso_programs::Catalog;
+use sayso_programs::{Catalog, Invocation};
 use sayso_rules::{Rule, Verdict};
 use sayso_shell::Arg;
 
@@ -54,7 +54,7 @@ pub fn find(stops: &mut Stops) {
             continue;
         }
         for (index, run) in runs.iter().enumerate() {
-            for text in spellings(&context.config.catalog, run) {
+            for text in spellings(&context.config.catalog, run).into_iter().chain(with_branch(stops, index)) {
                 rules.command(verdict, &text).for_each(|rule| add(stops, rule, index, Fit::Surely));
             }
         }
@@ -87,9 +87,24 @@ pub fn spellings(catalog: &Catalog, run: &Run) -> Vec<String> {
     texts.extend(
         from_subcommand.into_iter().chain(catalog.without_asides(&run.argv)).map(|words| spell(&words)),
     );
+    texts.extend(run.invocation.understood.then(|| canonical(&run.invocation, &run.invocation.operands)));
     let assigned = run.environment.iter().map(|(name, value)| format!("{name}={value} {}", run.text()));
     texts.extend(assigned);
     texts
+}
+
+/// With each option under its canonical name, for a rule such as `gh api *--method*`.
+fn canonical(invocation: &Invocation, operands: &[Arg]) -> String {
+    let names = [&invocation.program].into_iter().chain(&invocation.subcommands).map(|name| Arg::from(&**name));
+    let options = invocation.options.iter().flat_map(|option| [Some(Arg::from(&*option.name)), option.value.clone()]);
+    spell(&names.chain(options.flatten()).chain(operands.iter().cloned()).collect::<Vec<_>>())
+}
+
+/// A `git push` that leaves its remote or its branch unsaid, with both spelled out.
+fn with_branch(stops: &Stops, index: usize) -> Vec<String> {
+    let invocation = &stops.analysis.runs[index].invocation;
+    let Some(operands) = crate::safeguards::implied_push(stops.context, stops.analysis, index) else { return Vec::new() };
+    vec![canonical(invocation, &operands), format!("git push {}", spell(&operands))]
 }
 
 fn by_meaning<'a>(stops: &mut Stops<'_, 'a>, rule: &'a Rule, pipelines: &[Vec<Meaning>]) {

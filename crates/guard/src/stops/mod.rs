@@ -14,35 +14,54 @@ pub use self::commands::Readings;
 pub(crate) use self::commands::spellings;
 pub use self::regexes::plain_forms;
 use crate::search::{self, Analysis, DoubtKind};
+use crate::walk::Budget;
 use crate::{Action, Cause, Context, Deed, Stop};
 
 pub fn find<'a>(context: &Context<'a>, action: &Action) -> Vec<Stop<'a>> {
+    // A proven deny must not wait for a long walk of the disk.
+    find_within(context, action, &Budget::quick(), false)
+        .or_else(|| find_within(context, action, &Budget::default(), true))
+        .unwrap_or_default()
+}
+
+/// `None` if the budget was too small to tell, unless this is the last try.
+fn find_within<'a>(context: &Context<'a>, action: &Action, budget: &Budget, is_last: bool) -> Option<Vec<Stop<'a>>> {
     let analysis = match action.deed {
-        Deed::Shell(code) => search::analyze(context, code),
+        Deed::Shell(code) => search::analyze_within(context, code, budget),
         _ => Analysis::default(),
     };
-    let mut stops = Stops { context, analysis: &analysis, found: Vec::new() };
+    let mut stops = Stops { context, analysis: &analysis, budget, found: Vec::new() };
     tools::find(&mut stops, action);
     commands::find(&mut stops);
     regexes::find(&mut stops, action);
-    paths::find(&mut stops);
+    if !stops.denies() {
+        paths::find(&mut stops);
+    }
+    if budget.is_spent() && !stops.denies() && !is_last {
+        return None;
+    }
     protection::find(&mut stops, action);
     stops.add_doubts();
     for why in context.agent.unreadable_settings() {
         stops.add(Stop::ask(action.tool, Cause::Unreadable(why)), None);
     }
     crate::safeguards::add_stops(&mut stops.found, context, action, &analysis);
-    stops.found
+    Some(stops.found)
 }
 
 struct Stops<'s, 'a> {
     context: &'s Context<'a>,
     /// Empty for an action that runs no shell code.
     analysis: &'s Analysis,
+    budget: &'s Budget,
     found: Vec<Stop<'a>>,
 }
 
 impl<'a> Stops<'_, 'a> {
+ fn denies(&self) -> bool {
+ self.found.iter().any(|stop| stop.denies)
+ }
+
     /// Adds a stop unless the user has made an exception, or its rule already has one as strict.
     fn add(&mut self, stop: Stop<'a>, run: Option<usize>) {
         // A pause lifts some of the causes that have no rule, so one of those can't stand for another.

@@ -4,15 +4,18 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use sayso_programs::{Class, PathUse, Walk};
-use sayso_rules::{Access, Rule, Verdict};
+use sayso_rules::{Access, Rule, Verdict, secrets};
 use sayso_shell::{Shape, Unknown};
 
 use super::Stops;
+use crate::safeguards::is_built_folder;
 use crate::search::{Analysis, Certainty, Run, Site, Target, Touch};
 use crate::walk::{self, Budget};
 use crate::{Cause, Context, FileKind, Stop, Unsure, paths};
 
 const STRICTEST_FIRST: [Verdict; 2] = [Verdict::Deny, Verdict::Ask];
+/// A message names so many files to leave out.
+const MAX_NAMED: usize = 12;
 /// Stands for any name that no rule spells out.
 const ANY_NAME: &str = "\u{1}";
 
@@ -28,11 +31,10 @@ struct Hit<'a> {
 
 pub fn find(stops: &mut Stops) {
     let (context, analysis) = (stops.context, stops.analysis);
-    let budget = Budget::default();
     for access in [Access::Read, Access::Edit] {
-        let Some(matcher) = Matcher::new(context, access, &budget) else { continue };
+        let Some(matcher) = Matcher::new(context, access, stops.budget) else { continue };
         for touch in analysis.accesses.iter().filter(|touch| uses(analysis, touch, access)) {
-            let Some(hit) = matcher.hit(touch) else { continue };
+            let Some(hit) = matcher.hit(analysis, touch) else { continue };
             if touch.certainty == Certainty::IfTracked && is_untracked(context, analysis, touch) {
                 continue;
             }
@@ -49,17 +51,16 @@ pub fn find(stops: &mut Stops) {
 
 /// For a path that a tool other than the shell is given.
 pub fn of_tool<'a>(
-    context: &Context<'a>,
+    stops: &Stops<'_, 'a>,
     access: Access,
     name: &str,
     walk: Option<&Walk>,
     unsure: Option<Unsure>,
 ) -> Option<Stop<'a>> {
-    let budget = Budget::default();
-    let matcher = Matcher::new(context, access, &budget)?;
-    let forms = context.locate(name);
+    let matcher = Matcher::new(stops.context, access, stops.budget)?;
+    let forms = stops.context.locate(name);
     let direct = forms.iter().filter_map(|path| matcher.at(path)).max_by_key(|hit| hit.rule.verdict);
-    Some(direct.or_else(|| matcher.under(forms.last()?, walk?))?.into_stop(name.into(), access, unsure))
+    Some(direct.or_else(|| matcher.under(forms.last()?, walk?, |_| true))?.into_stop(name.into(), access, unsure))
 }
 
 impl<'a> Hit<'a> {
@@ -71,8 +72,14 @@ impl<'a> Hit<'a> {
     }
 }
 
+/// Whether a command that reaches git's tracked files prints only what has changed in them.
+fn shows_changes(run: &Run) -> bool {
+    run.invocation.program == "git"
+        && !matches!(run.invocation.subcommands.first().map(String::as_str), Some("archive" | "grep"))
+}
+
 /// Whether git can't list the path, as it is not in the index and the call adds nothing to that.
-pub fn is_untracked(context: &Context, analysis: &Analysis, touch: &Touch) -> bool {
+fn is_untracked(context: &Context, analysis: &Analysis, touch: &Touch) -> bool {
     let changes_index = |run: &Run| run.invocation.program == "git" && run.invocation.class != Class::Reads;
     matches!(&touch.target, Target::Path { written, .. } if context.disk.kind(written) != Some(FileKind::Directory) && context.disk.is_untracked(written))
         && !analysis.runs.iter().any(changes_index)
@@ -128,7 +135,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         Some(Hit { rule: self.rule_at(path)?, path: Some(path.into()), unsure: None, way_on: None })
     }
 
-    fn hit(&self, touch: &Touch) -> Option<Hit<'a>> {
+    fn hit(&self, analysis: &Analysis, touch: &Touch) -> Option<Hit<'a>> {
         let (written, real) = match &touch.target {
             Target::Path { written, real } => (written, real),
             Target::Unknown { word, folder } => return self.unknown(touch, word, folder.as_deref()),
@@ -142,49 +149,79 @@ impl<'m, 'a> Matcher<'m, 'a> {
             let whole_folder = || Some(Hit { path: Some(real.clone()), ..self.at(&real.join(ANY_NAME))? });
             return direct.or_else(whole_folder).filter(|_| disk.kind(real).is_some());
         }
+        let is_renamed = touch.access == PathUse::Move && self.access == Access::Read;
+        if is_renamed && direct.is_some() {
+            // A rename reads nothing, but it must not take a file away from its rule.
+            let mut new_names = analysis.accesses.iter().filter(|new| new.run == touch.run && new.access == PathUse::Write);
+            let is_covered = |new: &Touch| matches!(&new.target, Target::Path { real, .. } if self.rule_at(real).is_some());
+            return direct.filter(|_| new_names.clone().next().is_none() || !new_names.all(is_covered));
+        }
         let everything = Walk::default();
         let how = touch.walk.as_deref().or((touch.access.removes()).then_some(&everything));
+        let run = touch.run.map(|run| &analysis.runs[run]);
+        let counts = |file: &Path| match (is_renamed, file.strip_prefix(real)) {
+            (true, Ok(inside)) => self.rule_at(&real.with_file_name(ANY_NAME).join(inside)).is_none(),
+            _ => !how.is_some_and(|how| how.tracked_only && self.access == Access::Read) || run.is_none_or(|run| self.git_may_show(run, file)),
+        };
         let mut hit = match how {
-            Some(how) if direct.is_none() => self.under(real, how)?,
+            Some(how) if direct.is_none() => self.under(real, how, counts)?,
             _ => return direct,
         };
+        if how.is_some_and(|how| how.tracked_only) && run.is_some_and(shows_changes) {
+            hit.unsure = hit.unsure.or(Some(Unsure::AmongFiles));
+        }
         if touch.access == PathUse::Write {
             hit.unsure = hit.unsure.or(Some(Unsure::WholeFolder));
         }
         Some(hit)
     }
 
-    fn under(&self, root: &Path, how: &Walk) -> Option<Hit<'a>> {
+    /// Most diffs leave a tracked file alone. Only a changed one, or a secret in the history, is worth a question.
+    fn git_may_show(&self, run: &Run, file: &Path) -> bool {
+        let is_changed = || {
+            let Some(repository) = self.context.disk.repository(file) else { return true };
+            [repository.modified(file), repository.staged(file)] != [Ok(Vec::new()), Ok(Vec::new())]
+        };
+        let shows_history = run.invocation.subcommands != ["diff"] || !run.invocation.operands.is_empty();
+        !shows_changes(run) || shows_history && self.context.holds_secrets(file) || is_changed()
+    }
+
+    /// A rule for keys does not mean the bundle of public certificates that a dependency brings.
+    fn is_public_certificate(&self, file: &Path) -> bool {
+        let is_pem = file.file_name().and_then(|name| secrets::secret_file(name.to_str()?)).is_some_and(|kind| kind.pattern == "*.pem");
+        let mut folders = file.strip_prefix(self.context.project).into_iter().flat_map(Path::iter);
+        is_pem && self.access == Access::Read && folders.any(|name| is_built_folder(&name.to_string_lossy())) && !self.context.holds_secrets(file)
+    }
+
+    /// The strictest hit among the files that a walk reaches and that count.
+    fn under(&self, root: &Path, how: &Walk, counts: impl Fn(&Path) -> bool) -> Option<Hit<'a>> {
         let possible = if how.follows_links { self.any_rule } else { self.rule_under(root)? };
-        let mut asked = None;
+        let (mut strictest, mut names) = (None::<Hit>, Vec::new());
         let walked = walk::visit(self.context.disk, self.budget, root, how, &mut |entry| {
             if entry.kind == FileKind::Directory {
                 let may_hold_one = how.follows_links || self.rule_under(entry.real).is_some();
-                return ControlFlow::Continue(if may_hold_one {
-                    walk::Next::Enter
-                } else {
-                    walk::Next::Skip
-                });
+                return ControlFlow::Continue(if may_hold_one { walk::Next::Enter } else { walk::Next::Skip });
             }
             let is_used = entry.is_selected && (entry.kind != FileKind::Link || self.access == Access::Edit);
-            let hit = is_used.then(|| {
-                self.at(entry.real).or_else(|| (entry.path != entry.real).then(|| self.at(entry.path))?)
-            });
-            match hit.flatten() {
-                Some(hit) if hit.rule.verdict == Verdict::Deny => return ControlFlow::Break(hit),
-                hit => asked = asked.take().or(hit),
+            let hit = is_used.then(|| self.at(entry.real).or_else(|| (entry.path != entry.real).then(|| self.at(entry.path))?));
+            if let Some(hit) = hit.flatten().filter(|_| !self.is_public_certificate(entry.real) && counts(entry.real)) {
+                names.extend(entry.path.file_name().map(ToOwned::to_owned).filter(|name| !names.contains(name)));
+                if strictest.as_ref().is_none_or(|known| known.rule.verdict < hit.rule.verdict) {
+                    strictest = Some(hit);
+                }
             }
-            ControlFlow::Continue(walk::Next::Skip)
+            let is_denied = strictest.as_ref().is_some_and(|hit| hit.rule.verdict == Verdict::Deny);
+            let is_done = is_denied && (how.exclude_option.is_none() || names.len() >= MAX_NAMED);
+            if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(walk::Next::Skip) }
         });
-        let mut hit = match walked {
-            Ok(denied) => denied.or(asked)?,
-            Err(walk::Unfinished) => {
-                let unsure = Some(Unsure::TooLarge);
-                return Some(Hit { rule: possible, path: Some(root.into()), unsure, way_on: None });
-            }
+        let too_large = || Hit { rule: possible, path: Some(root.into()), unsure: Some(Unsure::TooLarge), way_on: None };
+        let mut hit = strictest.or_else(|| walked.is_err().then(too_large))?;
+        hit.unsure = hit.unsure.or(how.approximate.then_some(Unsure::Filter));
+        let leave_out = |words: &String| {
+            let one = |name: &std::ffi::OsString| words.replace("{}", &name.to_string_lossy());
+            names.iter().take(MAX_NAMED).map(one).collect::<Vec<_>>().join(" ")
         };
-        let name = hit.path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
-        hit.way_on = how.exclude_option.as_ref().zip(name).map(|(words, name)| words.replace("{}", &name));
+        hit.way_on = how.exclude_option.as_ref().filter(|_| !names.is_empty()).map(leave_out);
         Some(hit)
     }
 

@@ -52,7 +52,7 @@ pub fn find(stops: &mut Stops, action: &Action) {
 }
 
 fn on_path(stops: &mut Stops, access: Access, name: &str, walk: Option<&Walk>, unsure: Option<Unsure>) {
-    if let Some(stop) = paths::of_tool(stops.context, access, name, walk, unsure) {
+    if let Some(stop) = paths::of_tool(stops, access, name, walk, unsure) {
         stops.add(stop, None);
     }
 }
