@@ -98,7 +98,9 @@ impl<D: Disk> Disk for CachedDisk<D> {
     }
 
     fn read_dir(&self, path: &Path, limit: usize) -> Option<Vec<(OsString, FileKind)>> {
-        if let Some(entries) = self.folders.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()) {
+        if let Some(entries) =
+            self.folders.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str())
+        {
             return (entries.len() <= limit).then(|| entries.clone());
         }
         let entries = self.disk.read_dir(path, limit)?;

@@ -10,8 +10,8 @@ use sayso_engine::{Call, MemoryDisk, Session, guard};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 
 const FILES: [(&str, &str); 29] = [
-("build/cacert.pem", "-----BEGIN CERTIFICATE-----"),
-("vendor/copy/test.pem", "-----BEGIN PRIVATE KEY-----"),
+    ("build/cacert.pem", "-----BEGIN CERTIFICATE-----"),
+    ("vendor/copy/test.pem", "-----BEGIN PRIVATE KEY-----"),
     (".claude/settings.local.json", "{}"),
     ("env.sh", "export PATH=\"$PWD/bin:$PATH\"\nwith() { \"$@\"; }\n"),
     ("vendor/copy/.claude/settings.json", "{}"),

@@ -18,8 +18,8 @@ use sayso_rules::{Level, Levels, Safeguard};
 
 pub use self::danger::Danger;
 pub(crate) use self::lost_work::worth::is_built_folder;
-use self::scene::{Finding, Scene, Shared};
 pub(crate) use self::publishing::implied_push;
+use self::scene::{Finding, Scene, Shared};
 pub use self::tasks::OnDisk;
 use crate::search::Analysis;
 use crate::{Action, Cause, Context, Deed, Stop};

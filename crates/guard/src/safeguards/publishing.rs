@@ -39,7 +39,10 @@ pub fn implied_push(context: &Context, analysis: &Analysis, index: usize) -> Opt
     let run = &analysis.runs[index];
     let refspecs = run.invocation.operands.get(1..).unwrap_or_default();
     let is_implied = refspecs.iter().all(|refspec| matches!(refspec.literal(), Some("HEAD" | "@")));
-    let folder = run.folder.as_deref().filter(|_| git_subcommand(run) == Some("push") && is_implied && !run.invocation.has("--tags"))?;
+    let folder = run
+        .folder
+        .as_deref()
+        .filter(|_| git_subcommand(run) == Some("push") && is_implied && !run.invocation.has("--tags"))?;
     let shared = Shared::new(context);
     let (scene, repository) = (Scene::new(&shared, "", analysis, 0), shared.repository(folder));
     let push = Push { scene: &scene, index, run, repository: repository.as_deref() };

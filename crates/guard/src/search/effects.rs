@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use sayso_programs::{PossibleCommand, Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, PathUse};
+use sayso_programs::{
+    Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, PathUse, PossibleCommand,
+};
 use sayso_shell::{Arg, Shape, Unknown};
 
 use super::interpreter::{Interpreter, Placement};
@@ -54,7 +56,9 @@ impl Interpreter<'_> {
                 PossibleCommand::Words(words) => Arg::Literal(super::spell(&words)),
                 PossibleCommand::Line(line) => Arg::Literal(line),
             };
-            self.in_subshell(|this| this.under(placement, |this| this.capturing(true, |this| this.eval(&code))));
+            self.in_subshell(|this| {
+                this.under(placement, |this| this.capturing(true, |this| this.eval(&code)))
+            });
         }
     }
 

@@ -36,17 +36,20 @@ use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
 use crate::Context;
-use crate::walk::Budget;
 pub(crate) use crate::variables::is_public as is_public_name;
+use crate::walk::Budget;
 
 pub fn analyze(context: &Context, code: &str) -> Analysis {
- analyze_within(context, code, &Budget::default())
+    analyze_within(context, code, &Budget::default())
 }
 
 pub(crate) fn analyze_within(context: &Context, code: &str, budget: &Budget) -> Analysis {
     let (disk, catalog) = (context.disk, &context.config.catalog);
     let types_unseen = context.stance.types_unseen;
-    interpret(Surroundings { disk, catalog, budget, home: context.home, cwd: &context.cwd, types_unseen }, code)
+    interpret(
+        Surroundings { disk, catalog, budget, home: context.home, cwd: &context.cwd, types_unseen },
+        code,
+    )
 }
 
 #[derive(Debug, Default)]

@@ -97,8 +97,8 @@ impl<'a> Interpreter<'a> {
             },
         };
         if reads && descriptor != 0 {
- self.written.insert(format!("/dev/fd/{descriptor}").into(), input);
- } else if reads {
+            self.written.insert(format!("/dev/fd/{descriptor}").into(), input);
+        } else if reads {
             plumbing.input = Some(if plumbing.input.is_some() {
                 Value::text().tainted(&input.value.taint).into()
             } else {

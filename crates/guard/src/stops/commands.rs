@@ -95,15 +95,19 @@ pub fn spellings(catalog: &Catalog, run: &Run) -> Vec<String> {
 
 /// With each option under its canonical name, for a rule such as `gh api *--method*`.
 fn canonical(invocation: &Invocation, operands: &[Arg]) -> String {
-    let names = [&invocation.program].into_iter().chain(&invocation.subcommands).map(|name| Arg::from(&**name));
-    let options = invocation.options.iter().flat_map(|option| [Some(Arg::from(&*option.name)), option.value.clone()]);
+    let names =
+        [&invocation.program].into_iter().chain(&invocation.subcommands).map(|name| Arg::from(&**name));
+    let options =
+        invocation.options.iter().flat_map(|option| [Some(Arg::from(&*option.name)), option.value.clone()]);
     spell(&names.chain(options.flatten()).chain(operands.iter().cloned()).collect::<Vec<_>>())
 }
 
 /// A `git push` that leaves its remote or its branch unsaid, with both spelled out.
 fn with_branch(stops: &Stops, index: usize) -> Vec<String> {
     let invocation = &stops.analysis.runs[index].invocation;
-    let Some(operands) = crate::safeguards::implied_push(stops.context, stops.analysis, index) else { return Vec::new() };
+    let Some(operands) = crate::safeguards::implied_push(stops.context, stops.analysis, index) else {
+        return Vec::new();
+    };
     vec![canonical(invocation, &operands), format!("git push {}", spell(&operands))]
 }
 

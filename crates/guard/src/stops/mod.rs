@@ -25,7 +25,12 @@ pub fn find<'a>(context: &Context<'a>, action: &Action) -> Vec<Stop<'a>> {
 }
 
 /// `None` if the budget was too small to tell, unless this is the last try.
-fn find_within<'a>(context: &Context<'a>, action: &Action, budget: &Budget, is_last: bool) -> Option<Vec<Stop<'a>>> {
+fn find_within<'a>(
+    context: &Context<'a>,
+    action: &Action,
+    budget: &Budget,
+    is_last: bool,
+) -> Option<Vec<Stop<'a>>> {
     let analysis = match action.deed {
         Deed::Shell(code) => search::analyze_within(context, code, budget),
         _ => Analysis::default(),
@@ -58,9 +63,9 @@ struct Stops<'s, 'a> {
 }
 
 impl<'a> Stops<'_, 'a> {
- fn denies(&self) -> bool {
- self.found.iter().any(|stop| stop.denies)
- }
+    fn denies(&self) -> bool {
+        self.found.iter().any(|stop| stop.denies)
+    }
 
     /// Adds a stop unless the user has made an exception, or its rule already has one as strict.
     fn add(&mut self, stop: Stop<'a>, run: Option<usize>) {

@@ -60,7 +60,11 @@ pub fn of_tool<'a>(
     let matcher = Matcher::new(stops.context, access, stops.budget)?;
     let forms = stops.context.locate(name);
     let direct = forms.iter().filter_map(|path| matcher.at(path)).max_by_key(|hit| hit.rule.verdict);
-    Some(direct.or_else(|| matcher.under(forms.last()?, walk?, |_| true))?.into_stop(name.into(), access, unsure))
+    Some(direct.or_else(|| matcher.under(forms.last()?, walk?, |_| true))?.into_stop(
+        name.into(),
+        access,
+        unsure,
+    ))
 }
 
 impl<'a> Hit<'a> {
@@ -152,7 +156,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let is_renamed = touch.access == PathUse::Move && self.access == Access::Read;
         if is_renamed && direct.is_some() {
             // A rename reads nothing, but it must not take a file away from its rule.
-            let mut new_names = analysis.accesses.iter().filter(|new| new.run == touch.run && new.access == PathUse::Write);
+            let mut new_names =
+                analysis.accesses.iter().filter(|new| new.run == touch.run && new.access == PathUse::Write);
             let is_covered = |new: &Touch| matches!(&new.target, Target::Path { real, .. } if self.rule_at(real).is_some());
             return direct.filter(|_| new_names.clone().next().is_none() || !new_names.all(is_covered));
         }
@@ -161,7 +166,10 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let run = touch.run.map(|run| &analysis.runs[run]);
         let counts = |file: &Path| match (is_renamed, file.strip_prefix(real)) {
             (true, Ok(inside)) => self.rule_at(&real.with_file_name(ANY_NAME).join(inside)).is_none(),
-            _ => !how.is_some_and(|how| how.tracked_only && self.access == Access::Read) || run.is_none_or(|run| self.git_may_show(run, file)),
+            _ => {
+                !how.is_some_and(|how| how.tracked_only && self.access == Access::Read)
+                    || run.is_none_or(|run| self.git_may_show(run, file))
+            }
         };
         let mut hit = match how {
             Some(how) if direct.is_none() => self.under(real, how, counts)?,
@@ -188,9 +196,15 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
     /// A rule for keys does not mean the bundle of public certificates that a dependency brings.
     fn is_public_certificate(&self, file: &Path) -> bool {
-        let is_pem = file.file_name().and_then(|name| secrets::secret_file(name.to_str()?)).is_some_and(|kind| kind.pattern == "*.pem");
+        let is_pem = file
+            .file_name()
+            .and_then(|name| secrets::secret_file(name.to_str()?))
+            .is_some_and(|kind| kind.pattern == "*.pem");
         let mut folders = file.strip_prefix(self.context.project).into_iter().flat_map(Path::iter);
-        is_pem && self.access == Access::Read && folders.any(|name| is_built_folder(&name.to_string_lossy())) && !self.context.holds_secrets(file)
+        is_pem
+            && self.access == Access::Read
+            && folders.any(|name| is_built_folder(&name.to_string_lossy()))
+            && !self.context.holds_secrets(file)
     }
 
     /// The strictest hit among the files that a walk reaches and that count.
@@ -200,12 +214,22 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let walked = walk::visit(self.context.disk, self.budget, root, how, &mut |entry| {
             if entry.kind == FileKind::Directory {
                 let may_hold_one = how.follows_links || self.rule_under(entry.real).is_some();
-                return ControlFlow::Continue(if may_hold_one { walk::Next::Enter } else { walk::Next::Skip });
+                return ControlFlow::Continue(if may_hold_one {
+                    walk::Next::Enter
+                } else {
+                    walk::Next::Skip
+                });
             }
             let is_used = entry.is_selected && (entry.kind != FileKind::Link || self.access == Access::Edit);
-            let hit = is_used.then(|| self.at(entry.real).or_else(|| (entry.path != entry.real).then(|| self.at(entry.path))?));
-            if let Some(hit) = hit.flatten().filter(|_| !self.is_public_certificate(entry.real) && counts(entry.real)) {
-                names.extend(entry.path.file_name().map(ToOwned::to_owned).filter(|name| !names.contains(name)));
+            let hit = is_used.then(|| {
+                self.at(entry.real).or_else(|| (entry.path != entry.real).then(|| self.at(entry.path))?)
+            });
+            if let Some(hit) =
+                hit.flatten().filter(|_| !self.is_public_certificate(entry.real) && counts(entry.real))
+            {
+                names.extend(
+                    entry.path.file_name().map(ToOwned::to_owned).filter(|name| !names.contains(name)),
+                );
                 if strictest.as_ref().is_none_or(|known| known.rule.verdict < hit.rule.verdict) {
                     strictest = Some(hit);
                 }
@@ -214,7 +238,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
             let is_done = is_denied && (how.exclude_option.is_none() || names.len() >= MAX_NAMED);
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(walk::Next::Skip) }
         });
-        let too_large = || Hit { rule: possible, path: Some(root.into()), unsure: Some(Unsure::TooLarge), way_on: None };
+        let too_large =
+            || Hit { rule: possible, path: Some(root.into()), unsure: Some(Unsure::TooLarge), way_on: None };
         let mut hit = strictest.or_else(|| walked.is_err().then(too_large))?;
         hit.unsure = hit.unsure.or(how.approximate.then_some(Unsure::Filter));
         let leave_out = |words: &String| {
