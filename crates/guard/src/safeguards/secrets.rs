@@ -28,6 +28,7 @@ const PRINTERS: [&str; 5] = ["print", "console.log", "puts", "stdout.write", "ec
 const LOOKUPS: [&str; 6] =
     ["os.environ[", "os.environ.get(", "os.getenv(", "process.env.", "process.env[", "ENV["];
 
+#[derive(Clone)]
 struct Source {
     run: usize,
     what: String,
@@ -37,9 +38,11 @@ struct Source {
 }
 
 pub fn find(scene: &Scene) -> Vec<Finding> {
-    let of_files = scene.touches().filter_map(|touch| of_touch(scene, touch));
+    let mut of_files: Vec<Source> = scene.touches().filter_map(|touch| of_touch(scene, touch)).collect();
+    let of_copies: Vec<Source> = of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
+    of_files.extend(of_copies);
     let of_runs = scene.runs().filter_map(|(index, run)| of_run(scene, index, run));
-    of_files.chain(of_runs).filter_map(|source| leak(scene, source)).collect()
+    of_files.into_iter().chain(of_runs).filter_map(|source| leak(scene, source)).collect()
 }
 
 pub fn of_reading_tool(shared: &Shared, name: &str) -> Vec<Finding> {
@@ -103,7 +106,11 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
         Target::Path { written, real } => (written, real),
         Target::Unknown { word, .. } => return of_name(scene, index, &Arg::Unknown(Box::new(word.clone()))),
     };
-    let named = [written, real].into_iter().find(|path| is_secret(shared, path)).cloned();
+    let is_beyond_git = |path: &Path| {
+        touch.walk.as_ref().is_some_and(|walk| walk.tracked_only)
+            && shared.repository(path).is_some_and(|git| git.tracks(path) == Ok(false))
+    };
+    let named = [written, real].into_iter().find(|path| is_secret(shared, path) && !is_beyond_git(path)).cloned();
     let path = named.or_else(|| swept_up(scene, index, real, touch.walk.as_deref()?))?;
     let source = Source {
         run: index,
@@ -112,6 +119,15 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
         is_variable: false,
     };
     may_find_credentials(scene, run, &path).then_some(source)
+}
+
+/// The later runs that read a copy or an archive which the source has made.
+fn readers_of_copies(scene: &Scene, source: &Source) -> Vec<Source> {
+    let is_copy = |copy: &&Touch| copy.run == Some(source.run) && copy.access == PathUse::Write;
+    let copies: Vec<&Touch> = scene.touches().filter(|_| scene.does(source.run, ActKind::Copies)).filter(is_copy).collect();
+    let reads_one = |touch: &&Touch| touch.access == PathUse::Read && copies.iter().any(|copy| copy.target == touch.target);
+    let readers = scene.touches().filter(reads_one).filter_map(|touch| touch.run.filter(|&run| run > source.run));
+    readers.map(|run| Source { run, ..source.clone() }).collect()
 }
 
 /// For a file that can't be looked at.
@@ -234,11 +250,13 @@ fn passes_on(scene: &Scene, index: usize) -> bool {
     let prints = |code: &Arg| {
         PRINTERS.iter().any(|name| code.prefix().contains(name)) && !code.prefix().contains("dotenv")
     };
+    let writes_files = invocation.effects.iter().any(|effect| matches!(effect, Effect::Path { access: PathUse::Write, .. }));
     let only_reads = invocation.class == Class::Reads
         || invocation.known && !invocation.understood && invocation.class == Class::Unknown;
     !scene.does(index, ActKind::Conceals)
         && (only_reads && invocation.output != Output::Number && !invocation.runs_more()
             || scene.does(index, ActKind::Shows)
+            || scene.does(index, ActKind::Copies) && !run.is_shown && !writes_files
             || inline_code(run).any(prints))
 }
 

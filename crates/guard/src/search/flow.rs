@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use sayso_programs::Class;
 use sayso_shell::{Arg, CaseArm, Command, CommandKind, Connector, Item, Pipeline, Script, Word};
 
 use super::interpreter::Interpreter;
 use super::state::State;
 use super::value::{Stream, Value};
-use super::{Site, output};
+use super::{Run, Site, output};
 
 /// How a command ended. The interpreter's own state is that after success.
 #[derive(Default)]
@@ -87,12 +88,16 @@ impl<'a> Interpreter<'a> {
     }
 
     fn chain(&mut self, chain: &[Item<'a>]) -> Done {
+        let first_run = self.found.runs.len();
         let mut done = self.pipeline(&chain[0].pipeline);
         for pair in chain.windows(2) {
             let failed = self.state_after_failure(&mut done);
             let follow = |this: &mut Self| this.pipeline(&pair[1].pipeline);
             if pair[0].then == Connector::And {
-                let mut next = self.conditionally(follow);
+                // `cd build && make` has no condition, but a step that is meant to succeed.
+                let is_step = |run: &Run| run.invocation.program == "cd" || run.invocation.known && run.invocation.class > Class::Reads;
+                let follows_steps = self.found.runs.len() > first_run && self.found.runs[first_run..].iter().all(is_step);
+                let mut next = if follows_steps { follow(self) } else { self.conditionally(follow) };
                 done.failed = Some(self.joined(failed, &self.state_after_failure(&mut next)));
                 done.output = output::sequence(done.output, output::or_nothing(next.output));
             } else {

@@ -91,7 +91,10 @@ fn of_touch(scene: &Scene, touch: &Touch, verb: &str) -> Option<Unsaved> {
     let is_only_a_link = verb == DELETES
         && disk.kind(written) == Some(FileKind::Link)
         && !names_its_content(scene, touch, written);
+    // `[ -f .env ] || cp .env.example .env` writes only what is missing.
+    let tests_it = |earlier: &Touch| earlier.access == PathUse::Names && earlier.run.is_none() && real_path(earlier) == Some(real);
     if is_only_a_link
+        || verb == OVERWRITES && scene.touches().any(tests_it)
         || shared.is_folder(real) && touch.walk.is_none()
         || scene.context.agent.opens(Access::Edit, real)
     {

@@ -25,6 +25,8 @@ enum Discard<'r> {
     },
     /// All changes, and the commits after the revision.
     Reset(Option<&'r Arg>),
+    /// The commits of a branch that is set to a revision, or to the current commit.
+    Move(&'r Arg, Option<&'r Arg>),
     Others,
     Stashes,
     Branches(&'r [Arg]),
@@ -48,7 +50,15 @@ pub fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Danger> {
     let git = Git { scene, index, run, folder, repository: &*repository };
     match discard {
         Discard::Changes { paths, staged } => git.of_changes(paths, staged),
-        Discard::Reset(revision) => git.of_changes(&[], true).or_else(|| git.of_reset(revision?)),
+        Discard::Reset(revision) => {
+            git.of_changes(&[], true).or_else(|| git.of_move(scene.branch_at(index, Some(git.repository)), revision?))
+        }
+        Discard::Move(branch, revision) => {
+            let name = branch.literal()?;
+            repository.references().ok()?.contains(&format!("refs/heads/{name}")).then_some(())?;
+            let current = repository.branch().filter(|_| scene.earlier_git(index, &["checkout", "switch"]).next().is_none());
+            git.of_move(Ok(Some(name.into())), &revision.cloned().or(current.map(Arg::Literal))?)
+        }
         Discard::Others => git.of_clean(),
         Discard::Stashes => git.of_stashes(),
         Discard::Branches(names) => git.of_branches(names),
@@ -63,6 +73,12 @@ fn discard_of<'r>(scene: &Scene, run: &'r Run) -> Option<Discard<'r>> {
     Some(match (git_subcommand(run)?, git.subcommands.get(1).map(String::as_str)) {
         _ if has("--dry-run") || has("--help") || picks => return None,
         ("reset", _) if has("--hard") => Discard::Reset(operands.first()),
+        ("checkout" | "switch", _) if !has("--force") && (has("-B") || has("--force-create")) => {
+            Discard::Move(git.values("-B").chain(git.values("--force-create")).next()?, operands.first())
+        }
+        ("branch", _) if has("--force") && !has("--delete") && !has("--move") && !has("--copy") => {
+            Discard::Move(operands.first()?, operands.get(1))
+        }
         ("checkout", _) => {
             let after_dashes = run.argv.iter().rev().position(|word| word.literal() == Some("--"));
             let is_path = |word: &Arg| {
@@ -77,7 +93,7 @@ fn discard_of<'r>(scene: &Scene, run: &'r Run) -> Option<Discard<'r>> {
                 None => usize::from(operands.first().is_some_and(|first| !is_path(first))),
             };
             let paths = &operands[revisions..];
-            (!paths.is_empty() || has("--force"))
+            (!paths.is_empty() || has("--force") || has("--pathspec-from-file"))
                 .then_some(Discard::Changes { paths, staged: revisions > 0 || paths.is_empty() })?
         }
         ("switch", _) if has("--force") => Discard::Changes { paths: &[], staged: true },
@@ -98,10 +114,8 @@ fn discard_of<'r>(scene: &Scene, run: &'r Run) -> Option<Discard<'r>> {
 
 /// Takes out what a stash or a commit has saved before the run `before`.
 pub fn forget_what_is_saved(scene: &Scene, before: usize, unsaved: &mut Unsaved) {
-    let Some(last) = scene.earlier_git(before, &["stash", "commit"]).next_back().map(|run| &run.invocation)
-    else {
-        return;
-    };
+    let Some(run) = scene.earlier_git(before, &["stash", "commit"]).next_back() else { return };
+    let last = &run.invocation;
     let adds_all = || {
         let is_for_all = |run: &Run| {
             run.invocation.has("--all") && run.invocation.operands.is_empty()
@@ -110,20 +124,18 @@ pub fn forget_what_is_saved(scene: &Scene, before: usize, unsaved: &mut Unsaved)
         scene.earlier_git(before, &["add"]).any(is_for_all)
     };
     let words: Vec<&str> = last.subcommands.iter().map(String::as_str).collect();
-    let is_whole = (last.operands.is_empty() || words == ["stash", "save"])
-        && !last.has("--patch")
-        && !last.has("--staged");
     let (changes, untracked) = match words[..] {
-        _ if !is_whole => return,
-        ["stash"] | ["stash", "push" | "save"] => {
-            (true, last.has("--include-untracked") || last.has("--all") || adds_all())
-        }
-        ["commit"] => (last.has("--all") || adds_all(), adds_all()),
+        _ if last.has("--patch") || last.has("--staged") => return,
+        ["stash"] | ["stash", "push" | "save"] => (true, last.has("--include-untracked") || last.has("--all") || adds_all()),
+        ["commit"] => (last.has("--all") || adds_all() || !last.operands.is_empty(), adds_all()),
         _ => return,
     };
-    unsaved
-        .files
-        .retain(|(why, _)| !(changes && *why == Why::Changed || untracked && *why == Why::Untracked));
+    let is_chosen = |path: &Path| {
+        let mut named = last.operands.iter().filter_map(|name| Some(paths::normalize(run.folder.as_ref()?, Path::new(name.literal()?))));
+        last.operands.is_empty() || words == ["stash", "save"] || named.any(|named| path.starts_with(named))
+    };
+    let is_saved = |why| changes && why == Why::Changed || untracked && why == Why::Untracked;
+    unsaved.files.retain(|(why, path)| !(is_saved(*why) && is_chosen(path)));
 }
 
 struct Git<'g> {
@@ -163,7 +175,10 @@ impl Git<'_> {
 
     fn finish(&self, mut unsaved: Unsaved, pathspecs: &[Arg], verb: &'static str) -> Option<Danger> {
         forget_what_is_saved(self.scene, self.index, &mut unsaved);
-        let danger = unsaved.danger(self.scene.shared, verb)?;
+        let mut danger = unsaved.danger(self.scene.shared, verb)?;
+        if pathspecs.is_empty() && danger.way_on.is_some() {
+            danger = danger.instead("Run `git stash push -u` first");
+        }
         Some(if pathspecs.iter().all(|word| word.literal().is_some()) { danger } else { danger.unsaid() })
     }
 
@@ -194,16 +209,12 @@ impl Git<'_> {
         self.finish(unsaved, pathspecs, DISCARDS)
     }
 
-    fn of_reset(&self, revision: &Arg) -> Option<Danger> {
+    fn of_move(&self, branch: Result<Option<String>, ()>, revision: &Arg) -> Option<Danger> {
         let unknown = || Some(danger("may drop commits that exist nowhere else").unsaid());
-        let (Some(revision), Ok(branch)) =
-            (revision.literal(), self.scene.branch_at(self.index, Some(self.repository)))
-        else {
-            return unknown();
-        };
-        if matches!(revision, "HEAD" | "@") {
+        if matches!(revision.literal(), Some("HEAD" | "@")) {
             return None;
         }
+        let Ok(branch) = branch else { return unknown() };
         if self.scene.earlier_git(self.index, &["commit", "cherry-pick", "am"]).next().is_some() {
             return unknown();
         }
@@ -213,9 +224,10 @@ impl Git<'_> {
             return None;
         }
         let head = branch.map_or("HEAD".into(), |branch| format!("refs/heads/{branch}"));
-        let revision =
-            revision.strip_prefix("HEAD").map_or(revision.into(), |steps| format!("{head}{steps}"));
-        match self.repository.commits_only_in(&[head], Some(&revision)) {
+        let revision = revision.literal().map(|name| name.strip_prefix("HEAD").map_or(name.into(), |steps| format!("{head}{steps}")));
+        let lost = |kept: Option<&str>| self.repository.commits_only_in(std::slice::from_ref(&head), kept);
+        // A revision that can't be found, perhaps until a fetch, is taken to keep none of them.
+        match lost(revision.as_deref()).or_else(|_| lost(None)) {
             Ok(0) => None,
             Ok(count) => Some(
                 danger(DROPS_COMMITS).to(count.to_string()).instead("Keep them with `git branch NAME` first"),

@@ -13,6 +13,7 @@ use crate::safeguards::scene::{Shared, file_name, is_among};
 const MAX_FILES: usize = 1_000;
 /// How far an ignored folder is searched for secrets and databases.
 const IGNORED_DEPTH: usize = 3;
+const STASH: &str = "Run `git stash push -u -- PATH` first";
 /// The parts of `.git` that can't be made again.
 const HISTORY: &str = "objects refs logs modules worktrees HEAD packed-refs index config";
 
@@ -161,11 +162,11 @@ impl Unsaved {
             Why::History => danger.to(format!("the repository's history in {name}")),
             Why::Unversioned => danger.to(format!("{files}, of which git has no copy")),
             Why::Changed => {
-                danger.to(format!("uncommitted changes in {files}")).instead("Run `git stash push -u` first")
+                danger.to(format!("uncommitted changes in {files}")).instead(STASH)
             }
             Why::Untracked => danger
                 .to(format!("{files}, which git does not track"))
-                .instead("Run `git stash push -u` first"),
+                .instead(STASH),
         })
     }
 }
