@@ -2,7 +2,7 @@
 //!
 //! A rule spells it out if its own words, with an unknown word for each `*`, would meet the same stop.
 
-use sayso_rules::{CommandPattern, Rule, Verdict};
+use sayso_rules::{CommandPattern, Rule, Safeguard, Verdict};
 
 use super::scene::{Finding, Shared};
 use crate::{Action, Deed, search};
@@ -20,15 +20,20 @@ pub fn is_lifted(shared: &Shared, action: &Action, finding: &Finding) -> bool {
         rule.is_some_and(|rule| !matches_any(rule))
     });
     let Deed::Shell(code) = action.deed else { return names_the_file };
-    let commands = finding.commands.iter().map(String::as_str).chain([code.trim()]);
-    let mut rules = commands.flat_map(|command| context.rules.command(Verdict::Allow, command));
-    names_the_file || rules.any(|rule| spells_out(shared, rule, finding))
+    let of_commands = finding.commands.iter().flat_map(|command| context.rules.command(Verdict::Allow, command));
+    // A rule with a `*` would match the line's later commands too.
+    let is_exact = |rule: &&Rule| matches!(rule.pattern.command(), Some(CommandPattern::Exact(_)));
+    let of_line = context.rules.command(Verdict::Allow, code.trim()).filter(is_exact);
+    names_the_file || of_commands.chain(of_line).any(|rule| spells_out(shared, rule, finding))
 }
 
 fn spells_out(shared: &Shared, rule: &Rule, finding: &Finding) -> bool {
     let words = match rule.pattern.command() {
         None => return false,
-        Some(CommandPattern::Exact(_)) => return true,
+        // `git push` does not say where it goes.
+        Some(CommandPattern::Exact(_)) => {
+            return finding.danger.is_spelled_out || finding.danger.safeguard != Safeguard::Publishing;
+        }
         Some(CommandPattern::Prefix(words)) => format!("{words} \"$_\""),
         Some(CommandPattern::Wildcard(pieces)) => {
             let text = pieces.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join("*");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sayso_git::Repository;
-use sayso_programs::{Act, ActKind, Acts, Code, CodeSource, Effect, Language};
+use sayso_programs::{Act, ActKind, Acts, Code, CodeSource, Effect, Language, PathUse, Walk};
 use sayso_rules::{Access, Safeguard};
 use sayso_shell::Arg;
 
@@ -120,6 +120,17 @@ impl<'s> Scene<'s> {
 
     pub fn touches(&self) -> impl Iterator<Item = &'s Touch> {
         self.analysis.accesses.iter().filter(|touch| touch.site != Site::ScriptBranch)
+    }
+
+    /// The paths that programs use on another machine or in a lasting container, each with its run.
+    pub fn uses_elsewhere(&self) -> impl Iterator<Item = (usize, &'s Arg, PathUse, Option<&'s Walk>)> {
+        let runs = self.runs().filter(|&(index, run)| run.site == Site::Elsewhere && !self.is_in_throwaway(index));
+        runs.flat_map(|(index, run)| {
+            run.invocation.effects.iter().filter_map(move |effect| match effect {
+                Effect::Path { arg, access, walk } => Some((index, arg, *access, walk.as_ref())),
+                _ => None,
+            })
+        })
     }
 
     /// The runs before this one that do the given thing with git.

@@ -13,7 +13,7 @@ use sayso_shell::Arg;
 use super::Danger;
 use super::scene::{Finding, Scene, Shared, file_name, inline_code, is_among};
 use crate::FileKind;
-use crate::search::{Certainty, Run, Site, Target, Touch};
+use crate::search::{Certainty, Run, Target, Touch};
 
 const MAX_BYTES: u64 = 1 << 20;
 /// What lies among the credentials in a home folder, and is none.
@@ -42,6 +42,8 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
     let of_copies: Vec<Source> = of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
     of_files.extend(of_copies);
     let of_runs = scene.runs().filter_map(|(index, run)| of_run(scene, index, run));
+    let read_elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| *access == PathUse::Read);
+    of_files.extend(read_elsewhere.filter_map(|(index, name, ..)| of_name(scene, index, name)));
     of_files.into_iter().chain(of_runs).filter_map(|source| leak(scene, source)).collect()
 }
 
@@ -108,7 +110,7 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
     };
     let is_beyond_git = |path: &Path| {
         touch.walk.as_ref().is_some_and(|walk| walk.tracked_only)
-            && shared.repository(path).is_some_and(|git| git.tracks(path) == Ok(false))
+            && shared.repository(path).is_none_or(|git| git.tracks(path) == Ok(false))
     };
     let named = [written, real].into_iter().find(|path| is_secret(shared, path) && !is_beyond_git(path)).cloned();
     let path = named.or_else(|| swept_up(scene, index, real, touch.walk.as_deref()?))?;
@@ -185,7 +187,9 @@ fn patterns(run: &Run) -> Option<Vec<String>> {
 /// `grep PORT .env` shows none.
 fn may_find_credentials(scene: &Scene, run: &Run, file: &Path) -> bool {
     let Some(words) = patterns(run).filter(|_| file_name(file).contains("env")) else { return true };
-    let Some(text) = scene.context.disk.read(file, MAX_BYTES) else { return true };
+    let Some(text) = scene.context.disk.read(file, MAX_BYTES) else {
+        return words.iter().any(|word| is_among("*key* *token* *secret* *pass* *url*", word));
+    };
     let is_credential = |line: &str| {
         let name = line.split('=').next().unwrap_or_default().trim_start_matches("export ").trim();
         is_credential_name(name) || secrets::contains(line)
@@ -208,13 +212,8 @@ fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Source> {
             Source { file: Some(path.clone()), ..source(credentials_in(scene.shared, path), false)? };
         return may_find_credentials(scene, run, path).then_some(source);
     }
-    if let Some(name) = run.credential.as_deref().or_else(|| variable_printed_by(run)) {
-        return source(format!("the value of {name}"), true);
-    }
-    run.invocation.effects.iter().filter(|_| run.site == Site::Elsewhere).find_map(|effect| match effect {
-        Effect::Path { arg, access: PathUse::Read, .. } => of_name(scene, index, arg),
-        _ => None,
-    })
+    let name = run.credential.as_deref().or_else(|| variable_printed_by(run))?;
+    source(format!("the value of {name}"), true)
 }
 
 /// The credential that a command is asked for by name.
@@ -284,16 +283,11 @@ fn leak(scene: &Scene, source: Source) -> Option<Finding> {
     let is_shown = |&index: &usize| {
         scene.run(index).is_shown && if index == source.run { emits } else { !keeps(&index) }
     };
-    let danger = if reached.iter().any(is_sent) {
-        Danger::new(Safeguard::Secrets, "sends another machine").to(source.what)
-    } else {
-        reached.iter().any(is_shown).then(|| shows(source.what, source.is_variable))?
-    };
-    let finding = scene.at(source.run, danger);
-    Some(match source.file {
-        Some(path) => finding.on_file(Access::Read, &path),
-        None => finding,
-    })
+    if reached.iter().any(is_sent) {
+        return Some(scene.at(source.run, Danger::new(Safeguard::Secrets, "sends another machine").to(source.what)));
+    }
+    let finding = reached.iter().any(is_shown).then(|| scene.at(source.run, shows(source.what, source.is_variable)))?;
+    Some(Finding { file: source.file.map(|path| (Access::Read, path)), ..finding })
 }
 
 /// `env | grep PATH` shows none.

@@ -9,6 +9,7 @@ use super::Danger;
 use super::scene::{Finding, Scene, Shared, is_among};
 use crate::search::{Certainty, Target, Touch};
 
+const CHANGES_OWNERS: &str = "changes owners or modes outside the project, in";
 const DEVICES: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-* \
     /dev/mapper/* /dev/loop* /dev/mem /dev/kmem /dev/port";
 const OF_THE_SYSTEM: &str = "/etc /etc/* /private/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/bin/* /usr/sbin/* /usr/lib/* \
@@ -30,7 +31,16 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
         commands: vec![scene.code.into()],
         file: None,
     });
-    acts.chain(changes.filter_map(|touch| of_touch(scene, touch))).chain(bomb).collect()
+    let elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| access.changes()).filter_map(|(index, name, _, walk)| {
+        let path = Path::new(name.literal()?);
+        let is_top_folder = path.is_absolute() && path.components().count() <= 2 && !scene.shared.is_scratch(path);
+        let danger = match scene.does(index, ActKind::Permissions) {
+            true => (walk.is_some() && is_top_folder).then(|| danger(CHANGES_OWNERS).to(name.to_string())),
+            false => of_change(scene.shared, path).filter(|_| scene.run(index).invocation.program != "mkdir"),
+        };
+        Some(scene.at(index, danger?))
+    });
+    acts.chain(elsewhere).chain(changes.filter_map(|touch| of_touch(scene, touch))).chain(bomb).collect()
 }
 
 pub fn of_writing_tool(shared: &Shared, name: &str) -> Vec<Finding> {
@@ -60,7 +70,7 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Finding> {
             || real.parent().is_none()
             || is_among(OF_THE_SYSTEM, &real.to_string_lossy());
         (reaches_far && !is_own)
-            .then(|| danger("changes owners or modes outside the project, in").to(context.shorten(real)))?
+            .then(|| danger(CHANGES_OWNERS).to(context.shorten(real)))?
     } else if matches!(program, "mkdir" | "touch") || touch.access.removes() && is_hook(written) {
         return None;
     } else {

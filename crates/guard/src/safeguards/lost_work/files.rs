@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use sayso_programs::{ActKind, Effect, PathUse, Walk};
+use sayso_programs::{ActKind, PathUse, Walk};
 use sayso_rules::Access;
 use sayso_shell::{Arg, Unknown};
 
@@ -12,7 +12,7 @@ use super::worth::{is_disposable_file, is_disposable_folder};
 use super::{danger, git};
 use crate::safeguards::Danger;
 use crate::safeguards::scene::{Finding, Scene, file_name, git_subcommand};
-use crate::search::{Certainty, Run, Site, Target, Touch};
+use crate::search::{Certainty, Target, Touch};
 use crate::walk::{self, Next};
 use crate::{FileKind, paths};
 
@@ -43,10 +43,7 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
                 .extend(finding.map(|finding| finding.on_file(Access::Edit, file.unwrap_or(Path::new("")))));
         }
     }
-    let elsewhere =
-        scene.runs().filter(|&(index, run)| run.site == Site::Elsewhere && !scene.is_in_throwaway(index));
-    findings
-        .extend(elsewhere.filter_map(|(index, run)| Some(scene.at(index, of_other_machine(scene, run)?))));
+    findings.extend(on_other_machines(scene));
     findings
 }
 
@@ -236,18 +233,10 @@ fn ends_disposably(end: &str) -> bool {
 }
 
 /// Nothing is known of the files there, so only whole folders count.
-fn of_other_machine(scene: &Scene, run: &Run) -> Option<Danger> {
-    let is_scratch = |path: &Arg| {
-        scene.shared.is_scratch(Path::new(path.prefix()))
-            || ends_disposably(&format!("/{path}"))
-            || path.prefix().starts_with("/var/lib/apt/lists")
-    };
-    run.invocation.effects.iter().find_map(|effect| match effect {
-        Effect::Path { arg, access: PathUse::Delete, walk: Some(walk) }
-            if walk.include.is_empty() && !is_scratch(arg) =>
-        {
-            Some(danger("deletes a folder on another machine or in a container:").to(arg.to_string()))
-        }
-        _ => None,
+fn on_other_machines(scene: &Scene) -> impl Iterator<Item = Finding> {
+    let is_scratch = |path: &Arg| scene.shared.is_scratch(Path::new(path.prefix())) || ends_disposably(&format!("/{path}")) || path.prefix().starts_with("/var/lib/apt/lists");
+    scene.uses_elsewhere().filter_map(move |(index, path, access, walk)| {
+        let danger = danger("deletes a folder on another machine or in a container:").to(path.to_string());
+        (access == PathUse::Delete && walk?.include.is_empty() && !is_scratch(path)).then(|| scene.at(index, danger))
     })
 }
