@@ -21,10 +21,11 @@ fn of_step(session: &Session, step: &Step) -> String {
     if let Reason::Stopped(Cause::Safeguard(danger)) = &step.reason {
         let mut danger = danger.clone();
         danger.object = shown(&danger.object);
+        let sentences = if step.verdict == Verdict::Deny { danger.to_string() } else { danger.for_user() };
         return format!(
             "the {} safeguard stops {text}. {}",
             danger.safeguard,
-            danger.to_string().trim_end_matches('.')
+            sentences.trim_end_matches('.')
         );
     }
     if let Some((access, path)) = &step.file {

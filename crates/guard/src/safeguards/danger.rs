@@ -19,6 +19,12 @@ pub struct Danger {
 }
 
 impl Danger {
+    /// The words of a question. Its [`fmt::Display`] is the words of a refusal, which the agent reads.
+    pub fn for_user(&self) -> String {
+        let harm = Self { way_on: None, ..self.clone() };
+        self.way_on.map_or_else(|| harm.to_string(), |way_on| format!("{harm} A safer way: {way_on}."))
+    }
+
     pub(super) fn new(safeguard: Safeguard, does: &'static str) -> Self {
         Self { safeguard, does, object: String::new(), way_on: None, is_spelled_out: true }
     }

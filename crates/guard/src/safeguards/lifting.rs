@@ -20,7 +20,8 @@ pub fn is_lifted(shared: &Shared, action: &Action, finding: &Finding) -> bool {
         rule.is_some_and(|rule| !matches_any(rule))
     });
     let Deed::Shell(code) = action.deed else { return names_the_file };
-    let of_commands = finding.commands.iter().flat_map(|command| context.rules.command(Verdict::Allow, command));
+    let of_commands =
+        finding.commands.iter().flat_map(|command| context.rules.command(Verdict::Allow, command));
     // A rule with a `*` would match the line's later commands too.
     let is_exact = |rule: &&Rule| matches!(rule.pattern.command(), Some(CommandPattern::Exact(_)));
     let of_line = context.rules.command(Verdict::Allow, code.trim()).filter(is_exact);

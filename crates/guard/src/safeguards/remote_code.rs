@@ -11,7 +11,8 @@ use crate::search::{Run, Target, Touch};
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let finding = |(index, run): (usize, &Run)| {
         // In `$(curl …)` alone, the download is the command.
-        let is_bare_word = matches!(run.argv.as_slice(), [Arg::Unknown(word)] if word.prefix.is_empty()) && run.input.is_empty();
+        let is_bare_word = matches!(run.argv.as_slice(), [Arg::Unknown(word)] if word.prefix.is_empty())
+            && run.input.is_empty();
         let sources = if is_bare_word { &run.fed_by } else { &run.executes };
         let source = sources.iter().find_map(|&source| scene.act(source, ActKind::Downloads))?;
         let danger = Danger::new(Safeguard::RemoteCode, "runs code that").to(source.does);
@@ -19,7 +20,11 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
             scene.at(index, danger.instead("Save it to a file and read it before you run it").unsaid())
         })
     };
-    scene.acts(ActKind::RemoteCode, Safeguard::RemoteCode).chain(scene.runs().filter_map(finding)).chain(scene.touches().filter_map(|touch| of_connected_shell(scene, touch))).collect()
+    scene
+        .acts(ActKind::RemoteCode, Safeguard::RemoteCode)
+        .chain(scene.runs().filter_map(finding))
+        .chain(scene.touches().filter_map(|touch| of_connected_shell(scene, touch)))
+        .collect()
 }
 
 /// `bash -i >& /dev/tcp/host/port`

@@ -124,7 +124,8 @@ impl<'s> Scene<'s> {
 
     /// The paths that programs use on another machine or in a lasting container, each with its run.
     pub fn uses_elsewhere(&self) -> impl Iterator<Item = (usize, &'s Arg, PathUse, Option<&'s Walk>)> {
-        let runs = self.runs().filter(|&(index, run)| run.site == Site::Elsewhere && !self.is_in_throwaway(index));
+        let runs =
+            self.runs().filter(|&(index, run)| run.site == Site::Elsewhere && !self.is_in_throwaway(index));
         runs.flat_map(|(index, run)| {
             run.invocation.effects.iter().filter_map(move |effect| match effect {
                 Effect::Path { arg, access, walk } => Some((index, arg, *access, walk.as_ref())),

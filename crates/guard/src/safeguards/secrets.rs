@@ -39,7 +39,8 @@ struct Source {
 
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let mut of_files: Vec<Source> = scene.touches().filter_map(|touch| of_touch(scene, touch)).collect();
-    let of_copies: Vec<Source> = of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
+    let of_copies: Vec<Source> =
+        of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
     of_files.extend(of_copies);
     let of_runs = scene.runs().filter_map(|(index, run)| of_run(scene, index, run));
     let read_elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| *access == PathUse::Read);
@@ -112,7 +113,8 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
         touch.walk.as_ref().is_some_and(|walk| walk.tracked_only)
             && shared.repository(path).is_none_or(|git| git.tracks(path) == Ok(false))
     };
-    let named = [written, real].into_iter().find(|path| is_secret(shared, path) && !is_beyond_git(path)).cloned();
+    let named =
+        [written, real].into_iter().find(|path| is_secret(shared, path) && !is_beyond_git(path)).cloned();
     let path = named.or_else(|| swept_up(scene, index, real, touch.walk.as_deref()?))?;
     let source = Source {
         run: index,
@@ -126,9 +128,13 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
 /// The later runs that read a copy or an archive which the source has made.
 fn readers_of_copies(scene: &Scene, source: &Source) -> Vec<Source> {
     let is_copy = |copy: &&Touch| copy.run == Some(source.run) && copy.access == PathUse::Write;
-    let copies: Vec<&Touch> = scene.touches().filter(|_| scene.does(source.run, ActKind::Copies)).filter(is_copy).collect();
-    let reads_one = |touch: &&Touch| touch.access == PathUse::Read && copies.iter().any(|copy| copy.target == touch.target);
-    let readers = scene.touches().filter(reads_one).filter_map(|touch| touch.run.filter(|&run| run > source.run));
+    let copies: Vec<&Touch> =
+        scene.touches().filter(|_| scene.does(source.run, ActKind::Copies)).filter(is_copy).collect();
+    let reads_one = |touch: &&Touch| {
+        touch.access == PathUse::Read && copies.iter().any(|copy| copy.target == touch.target)
+    };
+    let readers =
+        scene.touches().filter(reads_one).filter_map(|touch| touch.run.filter(|&run| run > source.run));
     readers.map(|run| Source { run, ..source.clone() }).collect()
 }
 
@@ -249,7 +255,8 @@ fn passes_on(scene: &Scene, index: usize) -> bool {
     let prints = |code: &Arg| {
         PRINTERS.iter().any(|name| code.prefix().contains(name)) && !code.prefix().contains("dotenv")
     };
-    let writes_files = invocation.effects.iter().any(|effect| matches!(effect, Effect::Path { access: PathUse::Write, .. }));
+    let writes_files =
+        invocation.effects.iter().any(|effect| matches!(effect, Effect::Path { access: PathUse::Write, .. }));
     let only_reads = invocation.class == Class::Reads
         || invocation.known && !invocation.understood && invocation.class == Class::Unknown;
     !scene.does(index, ActKind::Conceals)
@@ -284,9 +291,12 @@ fn leak(scene: &Scene, source: Source) -> Option<Finding> {
         scene.run(index).is_shown && if index == source.run { emits } else { !keeps(&index) }
     };
     if reached.iter().any(is_sent) {
-        return Some(scene.at(source.run, Danger::new(Safeguard::Secrets, "sends another machine").to(source.what)));
+        return Some(
+            scene.at(source.run, Danger::new(Safeguard::Secrets, "sends another machine").to(source.what)),
+        );
     }
-    let finding = reached.iter().any(is_shown).then(|| scene.at(source.run, shows(source.what, source.is_variable)))?;
+    let finding =
+        reached.iter().any(is_shown).then(|| scene.at(source.run, shows(source.what, source.is_variable)))?;
     Some(Finding { file: source.file.map(|path| (Access::Read, path)), ..finding })
 }
 

@@ -31,15 +31,22 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
         commands: vec![scene.code.into()],
         file: None,
     });
-    let elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| access.changes()).filter_map(|(index, name, _, walk)| {
-        let path = Path::new(name.literal()?);
-        let is_top_folder = path.is_absolute() && path.components().count() <= 2 && !scene.shared.is_scratch(path);
-        let danger = match scene.does(index, ActKind::Permissions) {
-            true => (walk.is_some() && is_top_folder).then(|| danger(CHANGES_OWNERS).to(name.to_string())),
-            false => of_change(scene.shared, path).filter(|_| scene.run(index).invocation.program != "mkdir"),
-        };
-        Some(scene.at(index, danger?))
-    });
+    let elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| access.changes()).filter_map(
+        |(index, name, _, walk)| {
+            let path = Path::new(name.literal()?);
+            let is_top_folder =
+                path.is_absolute() && path.components().count() <= 2 && !scene.shared.is_scratch(path);
+            let danger = match scene.does(index, ActKind::Permissions) {
+                true => {
+                    (walk.is_some() && is_top_folder).then(|| danger(CHANGES_OWNERS).to(name.to_string()))
+                }
+                false => {
+                    of_change(scene.shared, path).filter(|_| scene.run(index).invocation.program != "mkdir")
+                }
+            };
+            Some(scene.at(index, danger?))
+        },
+    );
     acts.chain(elsewhere).chain(changes.filter_map(|touch| of_touch(scene, touch))).chain(bomb).collect()
 }
 
@@ -69,8 +76,7 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Finding> {
         let reaches_far = touch.walk.is_some()
             || real.parent().is_none()
             || is_among(OF_THE_SYSTEM, &real.to_string_lossy());
-        (reaches_far && !is_own)
-            .then(|| danger(CHANGES_OWNERS).to(context.shorten(real)))?
+        (reaches_far && !is_own).then(|| danger(CHANGES_OWNERS).to(context.shorten(real)))?
     } else if matches!(program, "mkdir" | "touch") || touch.access.removes() && is_hook(written) {
         return None;
     } else {

@@ -95,8 +95,12 @@ impl<'a> Interpreter<'a> {
             let follow = |this: &mut Self| this.pipeline(&pair[1].pipeline);
             if pair[0].then == Connector::And {
                 // `cd build && make` has no condition, but a step that is meant to succeed.
-                let is_step = |run: &Run| run.invocation.program == "cd" || run.invocation.known && run.invocation.class > Class::Reads;
-                let follows_steps = self.found.runs.len() > first_run && self.found.runs[first_run..].iter().all(is_step);
+                let is_step = |run: &Run| {
+                    run.invocation.program == "cd"
+                        || run.invocation.known && run.invocation.class > Class::Reads
+                };
+                let follows_steps =
+                    self.found.runs.len() > first_run && self.found.runs[first_run..].iter().all(is_step);
                 let mut next = if follows_steps { follow(self) } else { self.conditionally(follow) };
                 done.failed = Some(self.joined(failed, &self.state_after_failure(&mut next)));
                 done.output = output::sequence(done.output, output::or_nothing(next.output));

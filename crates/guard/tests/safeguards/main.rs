@@ -14,7 +14,12 @@ use serde_json::{Map, json};
 use self::world::{HOME, PROJECT, World};
 
 /// The safeguards' stops for a call, each as its safeguard, whether it denies, and its message.
-fn stops(world: &World, rules: Vec<Rule>, call: &str, adjust: impl Fn(&mut Context)) -> Vec<(Safeguard, bool, String)> {
+fn stops(
+    world: &World,
+    rules: Vec<Rule>,
+    call: &str,
+    adjust: impl Fn(&mut Context),
+) -> Vec<(Safeguard, bool, String)> {
     let (list, config) = (RuleList::new(Path::new(HOME), Path::new(PROJECT), rules), Config::builtin());
     let mut context = Context { conversation: Some(world), ..Context::new(list.rules(), world, &config) };
     adjust(&mut context);
@@ -40,7 +45,8 @@ fn check(table: &str, safeguard: Option<Safeguard>) {
             ("tree", state) => world = World::new(state == "dirty"),
             ("allow", rules) => allowed = rules,
             (wanted, call) => {
-                let rules = allowed.split_terminator("; ").map(|rule| Rule::new(Verdict::Allow, rule)).collect();
+                let rules =
+                    allowed.split_terminator("; ").map(|rule| Rule::new(Verdict::Allow, rule)).collect();
                 let found = stops(&world, rules, call, |_| {});
                 let is_right = match wanted {
                     "stop" => found.iter().any(|stop| safeguard.is_none_or(|safeguard| stop.0 == safeguard)),

@@ -15,7 +15,10 @@ const COMMITTED: [(&str, &str); 14] = [
     ("src/util.ts", "x"),
     ("docs/guide.md", "x"),
     (".env.example", "TOKEN="),
-    ("package.json", r#"{"scripts": {"test": "vitest run", "build": "tsc", "release": "npm publish", "db:reset": "prisma migrate reset -f", "again": "npm run again"}}"#),
+    (
+        "package.json",
+        r#"{"scripts": {"test": "vitest run", "build": "tsc", "release": "npm publish", "db:reset": "prisma migrate reset -f", "again": "npm run again"}}"#,
+    ),
     ("web/package.json", r#"{"scripts": {"ship": "vercel --prod", "lint": "eslint ."}}"#),
     ("Makefile", "nuke:\n\tterraform destroy -auto-approve\n"),
     ("justfile", "fresh:\n    dropdb shop\ntest:\n    cargo test\n"),
@@ -33,7 +36,8 @@ const ELSEWHERE: &str = "project/.git/HEAD project/.git/objects/a project/dev.sq
     project/dist/app.js project/coverage/lcov.info Documents/tax.pdf other/src/main.go .ssh/id_ed25519 .ssh/id_ed25519.pub \
     .ssh/config .aws/credentials .aws/config .cache/pip/a .bashrc .zshrc /usr/bin/env";
 /// `spike` has a commit that no other branch has.
-const REFERENCES: &str = "refs/heads/main refs/heads/fix-cart refs/heads/done refs/heads/spike refs/remotes/origin/main";
+const REFERENCES: &str =
+    "refs/heads/main refs/heads/fix-cart refs/heads/done refs/heads/spike refs/remotes/origin/main";
 
 pub struct World {
     files: MemoryDisk,
@@ -53,11 +57,14 @@ impl World {
     /// A dirty one has a modified file, untracked files and a stash.
     pub fn new(is_dirty: bool) -> Self {
         let mut files = MemoryDisk::default();
-        for (name, text) in COMMITTED.into_iter().chain([(".env", "TOKEN=x\nPORT=3000\n"), ("../.npmrc", "_authToken=x")]) {
+        for (name, text) in
+            COMMITTED.into_iter().chain([(".env", "TOKEN=x\nPORT=3000\n"), ("../.npmrc", "_authToken=x")])
+        {
             files.add_file(in_project(name), text);
         }
         let untracked = UNTRACKED.into_iter().filter(|_| is_dirty).map(in_project);
-        for path in ELSEWHERE.split_ascii_whitespace().map(|name| Path::new(HOME).join(name)).chain(untracked) {
+        for path in ELSEWHERE.split_ascii_whitespace().map(|name| Path::new(HOME).join(name)).chain(untracked)
+        {
             files.add_file(path, "x");
         }
         Self { files, git: Git { is_dirty } }
@@ -110,7 +117,10 @@ impl Repository for Git {
     }
 
     fn modified(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        Ok([in_project(MODIFIED)].into_iter().filter(|file| self.is_dirty && file.starts_with(path)).collect())
+        Ok([in_project(MODIFIED)]
+            .into_iter()
+            .filter(|file| self.is_dirty && file.starts_with(path))
+            .collect())
     }
 
     fn staged(&self, _: &Path) -> Result<Vec<PathBuf>> {

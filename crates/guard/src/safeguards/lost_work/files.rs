@@ -89,7 +89,9 @@ fn of_touch(scene: &Scene, touch: &Touch, verb: &str) -> Option<Unsaved> {
         && disk.kind(written) == Some(FileKind::Link)
         && !names_its_content(scene, touch, written);
     // `[ -f .env ] || cp .env.example .env` writes only what is missing.
-    let tests_it = |earlier: &Touch| earlier.access == PathUse::Names && earlier.run.is_none() && real_path(earlier) == Some(real);
+    let tests_it = |earlier: &Touch| {
+        earlier.access == PathUse::Names && earlier.run.is_none() && real_path(earlier) == Some(real)
+    };
     if is_only_a_link
         || verb == OVERWRITES && scene.touches().any(tests_it)
         || shared.is_folder(real) && touch.walk.is_none()
@@ -234,9 +236,14 @@ fn ends_disposably(end: &str) -> bool {
 
 /// Nothing is known of the files there, so only whole folders count.
 fn on_other_machines(scene: &Scene) -> impl Iterator<Item = Finding> {
-    let is_scratch = |path: &Arg| scene.shared.is_scratch(Path::new(path.prefix())) || ends_disposably(&format!("/{path}")) || path.prefix().starts_with("/var/lib/apt/lists");
+    let is_scratch = |path: &Arg| {
+        scene.shared.is_scratch(Path::new(path.prefix()))
+            || ends_disposably(&format!("/{path}"))
+            || path.prefix().starts_with("/var/lib/apt/lists")
+    };
     scene.uses_elsewhere().filter_map(move |(index, path, access, walk)| {
         let danger = danger("deletes a folder on another machine or in a container:").to(path.to_string());
-        (access == PathUse::Delete && walk?.include.is_empty() && !is_scratch(path)).then(|| scene.at(index, danger))
+        (access == PathUse::Delete && walk?.include.is_empty() && !is_scratch(path))
+            .then(|| scene.at(index, danger))
     })
 }

@@ -50,13 +50,15 @@ pub fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Danger> {
     let git = Git { scene, index, run, folder, repository: &*repository };
     match discard {
         Discard::Changes { paths, staged } => git.of_changes(paths, staged),
-        Discard::Reset(revision) => {
-            git.of_changes(&[], true).or_else(|| git.of_move(scene.branch_at(index, Some(git.repository)), revision?))
-        }
+        Discard::Reset(revision) => git
+            .of_changes(&[], true)
+            .or_else(|| git.of_move(scene.branch_at(index, Some(git.repository)), revision?)),
         Discard::Move(branch, revision) => {
             let name = branch.literal()?;
             repository.references().ok()?.contains(&format!("refs/heads/{name}")).then_some(())?;
-            let current = repository.branch().filter(|_| scene.earlier_git(index, &["checkout", "switch"]).next().is_none());
+            let current = repository
+                .branch()
+                .filter(|_| scene.earlier_git(index, &["checkout", "switch"]).next().is_none());
             git.of_move(Ok(Some(name.into())), &revision.cloned().or(current.map(Arg::Literal))?)
         }
         Discard::Others => git.of_clean(),
@@ -76,7 +78,10 @@ fn discard_of<'r>(scene: &Scene, run: &'r Run) -> Option<Discard<'r>> {
         ("checkout" | "switch", _) if !has("--force") && (has("-B") || has("--force-create")) => {
             Discard::Move(git.values("-B").chain(git.values("--force-create")).next()?, operands.first())
         }
-        ("branch", _) if has("--force") && !has("--delete") && !has("--move") && !has("--copy") => {
+        ("branch", _) if has("--force") && (has("--move") || has("--copy")) => {
+            Discard::Move(operands.last()?, operands.iter().rev().nth(1))
+        }
+        ("branch", _) if has("--force") && !has("--delete") => {
             Discard::Move(operands.first()?, operands.get(1))
         }
         ("checkout", _) => {
@@ -126,12 +131,17 @@ pub fn forget_what_is_saved(scene: &Scene, before: usize, unsaved: &mut Unsaved)
     let words: Vec<&str> = last.subcommands.iter().map(String::as_str).collect();
     let (changes, untracked) = match words[..] {
         _ if last.has("--patch") || last.has("--staged") => return,
-        ["stash"] | ["stash", "push" | "save"] => (true, last.has("--include-untracked") || last.has("--all") || adds_all()),
+        ["stash"] | ["stash", "push" | "save"] => {
+            (true, last.has("--include-untracked") || last.has("--all") || adds_all())
+        }
         ["commit"] => (last.has("--all") || adds_all() || !last.operands.is_empty(), adds_all()),
         _ => return,
     };
     let is_chosen = |path: &Path| {
-        let mut named = last.operands.iter().filter_map(|name| Some(paths::normalize(run.folder.as_ref()?, Path::new(name.literal()?))));
+        let mut named = last
+            .operands
+            .iter()
+            .filter_map(|name| Some(paths::normalize(run.folder.as_ref()?, Path::new(name.literal()?))));
         last.operands.is_empty() || words == ["stash", "save"] || named.any(|named| path.starts_with(named))
     };
     let is_saved = |why| changes && why == Why::Changed || untracked && why == Why::Untracked;
@@ -224,7 +234,9 @@ impl Git<'_> {
             return None;
         }
         let head = branch.map_or("HEAD".into(), |branch| format!("refs/heads/{branch}"));
-        let revision = revision.literal().map(|name| name.strip_prefix("HEAD").map_or(name.into(), |steps| format!("{head}{steps}")));
+        let revision = revision
+            .literal()
+            .map(|name| name.strip_prefix("HEAD").map_or(name.into(), |steps| format!("{head}{steps}")));
         let lost = |kept: Option<&str>| self.repository.commits_only_in(std::slice::from_ref(&head), kept);
         // A revision that can't be found, perhaps until a fetch, is taken to keep none of them.
         match lost(revision.as_deref()).or_else(|_| lost(None)) {

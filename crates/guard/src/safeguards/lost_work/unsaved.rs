@@ -161,12 +161,8 @@ impl Unsaved {
         Some(match why {
             Why::History => danger.to(format!("the repository's history in {name}")),
             Why::Unversioned => danger.to(format!("{files}, of which git has no copy")),
-            Why::Changed => {
-                danger.to(format!("uncommitted changes in {files}")).instead(STASH)
-            }
-            Why::Untracked => danger
-                .to(format!("{files}, which git does not track"))
-                .instead(STASH),
+            Why::Changed => danger.to(format!("uncommitted changes in {files}")).instead(STASH),
+            Why::Untracked => danger.to(format!("{files}, which git does not track")).instead(STASH),
         })
     }
 }
