@@ -24,6 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("cargo::error={}: {error}", path.display());
         }
     }
+    packer.add_ledger(&fs::read_to_string("catalog/verified.txt")?);
     let pack = packer.finish();
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(folder.join("text"), &*pack.text)?;

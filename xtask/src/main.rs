@@ -2,7 +2,9 @@
 
 mod bench;
 mod host;
+mod jail;
 mod record;
+mod verify;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -18,6 +20,9 @@ enum Task {
     Record(record::Record),
     #[command(hide = true)]
     Jailed(record::Jailed),
+    Verify(verify::Verify),
+    #[command(hide = true)]
+    Probe(verify::Probe),
 }
 
 fn main() -> ExitCode {
@@ -29,6 +34,8 @@ fn main() -> ExitCode {
         }),
         Task::Record(record) => record.run(),
         Task::Jailed(jailed) => jailed.run(),
+        Task::Verify(verify) => verify.run(),
+        Task::Probe(probe) => probe.run(),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -48,6 +48,7 @@ impl Catalog {
             Some(_) => packer.add_table(text, table)?,
             None => packer.add_file(text)?,
         }
+        packer.trust_all();
         Ok(Self { own: Some(packer.finish()) })
     }
 
@@ -104,9 +105,9 @@ impl Catalog {
         };
 
         let scan = scan::scan(self, &program, args, false);
-        let stops_early_on_bsd = scan.permuted && scan.has_style(Style::Bsd);
+        let differs_on_bsd = scan.has_bsd_option || scan.permuted && scan.has_style(Style::Bsd);
         let mut invocation = reading::read(scan);
-        if stops_early_on_bsd {
+        if differs_on_bsd {
             merge(&mut invocation, reading::read(scan::scan(self, &program, args, true)));
         }
         if !(trusted && exact) {
@@ -162,6 +163,10 @@ impl Catalog {
         self.packs().find_map(|pack| pack.get(key))
     }
 
+    pub(crate) fn is_own(&self, key: &str) -> bool {
+        self.own.as_ref().is_some_and(|pack| pack.get(key).is_some())
+    }
+
     /// Whether the command has an entry, or one of its subcommands has.
     pub(crate) fn exists(&self, key: &str) -> bool {
         self.packs().any(|pack| pack.keys_after(key).next().is_some_and(|rest| rest.is_empty()))
@@ -196,7 +201,7 @@ fn merge(invocation: &mut Invocation, other: Invocation) {
     invocation.effects.extend(other.effects.into_iter().skip(shared));
     invocation.class = invocation.class.max(other.class);
     invocation.understood &= other.understood;
-    invocation.verified &= other.verified;
+    invocation.verified &= other.understood;
     invocation.only_files &= other.only_files;
     invocation.prints_secrets |= other.prints_secrets;
     if invocation.output != other.output {

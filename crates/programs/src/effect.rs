@@ -72,6 +72,10 @@ pub struct Walk {
     pub max_depth: Option<usize>,
     /// It reads its standard input instead where that is a pipe or a file, as `rg PATTERN` does.
     pub unless_piped: bool,
+    /// There is no walk if one of these exists in the folder: to `git diff a`, `a` is then no branch.
+    pub unless_exists: Vec<String>,
+    /// It reaches the rest of the folder's repository too, where only the globs without `/` hold.
+    pub whole_repository: bool,
     /// The words that would leave a file out, with `{}` for its name: `--exclude={}`.
     pub exclude_option: Option<String>,
 }

@@ -143,7 +143,7 @@ fn with_sample(spec: OptionSpec) -> Vec<String> {
     }
 }
 
-fn sample(role: Role) -> &'static str {
+pub fn sample(role: Role) -> &'static str {
     use Kind::*;
     match role.kind {
         _ if role.has(Modifier::At) => "@example.txt",

@@ -32,6 +32,8 @@ pub struct Invocation {
     pub remote: bool,
     /// Where it moves before it starts. Relative paths in `effects` and `output` start there.
     pub directory: Option<Arg>,
+    /// Patterns for the packages of the workspace in which it runs its tasks. `**` is all of them.
+    pub packages: Vec<Arg>,
     pub effects: Vec<Effect>,
     /// Files that it reads by their path from the top of the repository, as in `git show HEAD:a`.
     pub repository_files: Vec<Arg>,

@@ -8,6 +8,7 @@
 mod acts;
 mod asides;
 mod catalog;
+mod checklist;
 mod class;
 mod effect;
 mod extensions;
@@ -22,9 +23,10 @@ mod words;
 
 pub use acts::{Act, ActKind, Acts};
 pub use catalog::Catalog;
+pub use checklist::{Checklist, Spelling};
 pub use class::Class;
 pub use effect::{Code, CodeSource, Effect, Feed, Language, Launch, PathUse, Walk};
 pub use extensions::{Extension, ExtensionKind};
 pub use invocation::{Get, Invocation, Listing, Opt, Output};
 pub use possible::PossibleCommand;
-pub use schema::EntryError;
+pub use schema::{Arity, ENTRY, EntryError, LedgerLine};

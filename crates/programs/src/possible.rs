@@ -21,8 +21,14 @@ impl Catalog {
     pub fn possible_commands(&self, argv: &[Arg], invocation: &Invocation) -> Vec<PossibleCommand> {
         let mut loose: Vec<&Arg> = Vec::new();
         for effect in &invocation.effects {
-            if let Effect::MaybePath(word) = effect {
-                loose.push(word);
+            match effect {
+                // Some runners start a program if there is no task of its name.
+                Effect::MaybePath(word) | Effect::Task { name: word, .. } => loose.push(word),
+                // No program has a blank in its name, so the runner may well split the word.
+                Effect::Runs(launch) => {
+                    loose.extend(launch.argv.first().filter(|name| name.prefix().contains(' ')))
+                }
+                _ => {}
             }
         }
         let starts = (1..argv.len())

@@ -8,7 +8,6 @@ pub mod files;
 mod memory;
 mod request;
 mod sources;
-mod syntax;
 pub mod task;
 mod walk;
 mod workspace;

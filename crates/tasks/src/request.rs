@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use sayso_policy::paths::normalize_from as normalize;
-use sayso_programs::{Catalog, Effect};
+use sayso_programs::{Catalog, Class, Effect, Invocation, Opt};
 use sayso_shell::Arg;
 
 use crate::sources::{Location, Runner};
-use crate::syntax::{self, Syntax, has};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -26,112 +25,161 @@ pub struct Request {
     pub may_be_other: bool,
 }
 
+/// How far into a command line the words that name its task are looked for.
+const MAX_NAMING_WORDS: usize = 32;
+
 impl Request {
     pub fn parse(argv: &[Arg], folder: &Path) -> Option<Self> {
         let program = argv.first()?.literal()?.rsplit('/').next()?;
-        let syntax = syntax::of(program)?;
-        let mut request = Self {
-            location: Location::new(syntax.runner, folder),
-            packages: syntax.everywhere.then(|| "*".to_owned()).into_iter().collect(),
-            names: Vec::new(),
-            arguments: Vec::new(),
-            words: 1,
-            many: syntax.many,
-            opaque: false,
-            may_be_other: matches!(syntax.runner, Runner::Cargo | Runner::Pdm) || has("yarn bun", program),
+        let runner = runner_of(program)?;
+        let everywhere = matches!(program, "turbo" | "lerna");
+        let many = everywhere
+            || matches!(program, "npm-run-all" | "run-s" | "run-p")
+            || matches!(runner, Runner::Make | Runner::Just | Runner::Task | Runner::Rake | Runner::Tox);
+
+        let call = describe(argv);
+        let mut names = task_names(&call, runner);
+        let picks_the_same = |words: &usize| {
+            let head = describe(&argv[..*words]);
+            task_names(&head, runner) == names
+                && (head.directory, head.packages) == (call.directory.clone(), call.packages.clone())
         };
-        let (mut needs_verb, mut needs_name) = (!syntax.verbs.is_empty(), true);
-        let mut next = 1;
-        while let Some(arg) = argv.get(next) {
-            next += 1;
-            let is_argument = !needs_name && !syntax.many;
-            let Some(word) = arg.literal() else {
-                match arg.prefix().split_once('=') {
-                    _ if is_argument => request.arguments.push(arg.clone()),
-                    Some((name, _)) if syntax.runner == Runner::Make => {
-                        request.set(name, crate::task::UNKNOWN)
-                    }
-                    _ => request.opaque |= !arg.prefix().starts_with("-j"),
-                }
-                continue;
-            };
-            if word == "--" && !needs_name {
-                request.arguments.extend_from_slice(&argv[next..]);
-                break;
-            } else if word == ":::" {
-                needs_name = true;
-            } else if (needs_name || syntax.late_options) && request.option(&syntax, word, argv, &mut next) {
-                needs_name &= request.names.is_empty();
-            } else if is_argument {
-                request.arguments.push(arg.clone());
-            } else if word.starts_with('-') {
-                request.opaque = true;
-            } else if let Some((name, value)) = word.split_once('=') {
-                request.set(name, value);
-            } else if needs_verb && has(syntax.verbs, word) {
-                needs_verb = false;
-            } else {
-                if needs_verb && !has(syntax.shortcuts, word) {
-                    if !syntax.verb_optional || is_subcommand(program, word) {
-                        return None;
-                    }
-                    request.may_be_other = true;
-                }
-                request.names.push(word.to_owned());
-                (needs_verb, needs_name, request.words) = (false, false, next);
-            }
+        let words = (1..argv.len().min(MAX_NAMING_WORDS))
+            .take_while(|_| !many)
+            .find(picks_the_same)
+            .unwrap_or(argv.len());
+        // Only some runners have a default task, and none runs it when asked for a list.
+        let has_default = many && runner != Runner::Node && !call.has("--list");
+        names.retain(|name| {
+            !matches!(name.literal(), Some(":::")) && (has_default || name.literal() != Some(""))
+        });
+        if names.is_empty() {
+            return None;
         }
-        if request.names.is_empty() {
-            // `make --version` and `npm run` run no task.
-            let has_default = syntax.many && syntax.runner != Runner::Node;
-            if !has_default
-                || argv.iter().filter_map(Arg::literal).any(|word| has("--version --help --list -l", word))
-            {
-                return None;
-            }
-            request.names.push(String::new());
+
+        let mut request = Self {
+            location: Location::new(runner, folder),
+            packages: everywhere.then(|| "*".to_owned()).into_iter().collect(),
+            names: Vec::new(),
+            arguments: arguments(&call, argv, words, many),
+            words,
+            many,
+            opaque: !is_plain(&call, &argv[..words], runner),
+            may_be_other: matches!(runner, Runner::Cargo | Runner::Pdm)
+                || matches!(program, "yarn" | "bun")
+                || call.subcommands.is_empty()
+                    && matches!(program, "pnpm" | "turbo" | "mise" | "composer")
+                    && !(program == "pnpm" && matches!(names[0].literal(), Some("test" | "start"))),
+        };
+        for name in &names {
+            let name = request.known(name).into_iter();
+            request.names.extend(
+                name.flat_map(|name| name.split(|c| c == ',' && runner == Runner::Tox)).map(str::to_owned),
+            );
         }
-        if syntax.many {
-            request.words = argv.len();
+        for pattern in call.packages.iter().chain(call.values("--workspace").filter(|_| program == "yarn")) {
+            let pattern = request.known(pattern);
+            request.packages.extend(pattern.map(str::to_owned));
+        }
+        if let Some(path) = call.directory.as_ref().and_then(|path| request.known(path)) {
+            request.location.folder = normalize(folder, Path::new(path));
+        }
+        if runner == Runner::Make {
+            request.opaque |= call.values("--file").count() > 1;
+            request.location.file =
+                call.values("--file").last().and_then(|path| request.known(path)).map(Into::into);
+        }
+        for operand in call.operands.iter().filter(|_| many && runner != Runner::Node) {
+            let Some((name, value)) = operand.prefix().split_once('=') else { continue };
+            let value = if operand.literal().is_some() { value } else { crate::task::UNKNOWN };
+            request.opaque |= runner != Runner::Make;
+            request.location.variables.push((name.to_owned(), value.to_owned()));
         }
         Some(request)
     }
 
-    /// Takes in one of the runner's own options, with its value, if `word` is one.
-    fn option(&mut self, syntax: &Syntax, word: &str, argv: &[Arg], next: &mut usize) -> bool {
-        let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-        let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        if has(syntax.all_packages, name) {
-            self.packages.push("**".to_owned());
-        } else if [syntax.valued, syntax.directory, syntax.file, syntax.filter, syntax.selects]
-            .iter()
-            .any(|list| has(list, name))
-        {
-            let value = attached.or_else(|| argv.get(*next)?.literal());
-            *next += usize::from(attached.is_none());
-            self.words = self.words.max((*next).min(argv.len()));
-            let folder = &self.location.folder;
-            match value {
-                _ if has(syntax.valued, name) => {}
-                None => self.opaque = true,
-                Some(path) if has(syntax.directory, name) => {
-                    self.location.folder = normalize(folder, Path::new(path))
-                }
-                Some(path) if has(syntax.file, name) => self.location.file = Some(path.into()),
-                Some(pattern) if has(syntax.filter, name) => self.packages.push(pattern.to_owned()),
-                Some(list) => self.names.extend(list.split(',').map(str::to_owned)),
-            }
-        } else if syntax.runner == Runner::Make && is_number(word.trim_start_matches("-j")) {
-            // The number of jobs.
-        } else {
-            return has(syntax.flags, name);
-        }
-        true
+    fn known<'w>(&mut self, word: &'w Arg) -> Option<&'w str> {
+        self.opaque |= word.literal().is_none();
+        word.literal()
     }
+}
 
-    fn set(&mut self, name: &str, value: &str) {
-        self.opaque |= self.location.runner != Runner::Make;
-        self.location.variables.push((name.to_owned(), value.to_owned()));
+fn runner_of(program: &str) -> Option<Runner> {
+    Some(match program {
+        "npm" | "pnpm" | "yarn" | "bun" | "turbo" | "lerna" | "npm-run-all" | "run-s" | "run-p" => {
+            Runner::Node
+        }
+        "deno" => Runner::Deno,
+        "make" | "gmake" => Runner::Make,
+        "just" => Runner::Just,
+        "task" | "go-task" => Runner::Task,
+        "mise" => Runner::Mise,
+        "cargo" => Runner::Cargo,
+        "composer" => Runner::Composer,
+        "rake" => Runner::Rake,
+        "tox" => Runner::Tox,
+        "poe" => Runner::Poe,
+        "pdm" => Runner::Pdm,
+        _ => return None,
+    })
+}
+
+/// `yarn workspaces foreach run a` is described by the call that it makes in each package.
+fn describe(argv: &[Arg]) -> Invocation {
+    let call = Catalog::builtin().describe(argv);
+    match call.effects.as_slice() {
+        [Effect::Runs(inner)] if call.subcommands.first().is_some_and(|name| name == "workspaces") => {
+            let inner = Catalog::builtin().describe(&inner.argv);
+            Invocation { understood: call.understood && inner.understood, ..inner }
+        }
+        _ => call,
+    }
+}
+
+/// Any of cargo's subcommands may be an alias, and any program that pdm is to run may be a script.
+fn task_names(call: &Invocation, runner: Runner) -> Vec<Arg> {
+    if runner == Runner::Cargo {
+        return call.subcommands.iter().take(1).map(|name| name.as_str().into()).collect();
+    }
+    let name = |effect: &Effect| match effect {
+        Effect::Task { name, .. } => Some(name.clone()),
+        Effect::Runs(inner) if runner == Runner::Pdm => inner.argv.first().cloned(),
+        _ => None,
+    };
+    call.effects.iter().filter_map(name).collect()
+}
+
+/// What the runner hands to the task.
+fn arguments(call: &Invocation, argv: &[Arg], words: usize, many: bool) -> Vec<Arg> {
+    let is_dashes = |word: &Arg| word.literal() == Some("--");
+    let mut rest = match call.program.as_str() {
+        _ if many => return argv.iter().skip_while(|word| !is_dashes(word)).skip(1).cloned().collect(),
+        // It keeps all options before `--` for itself, wherever they stand.
+        "npm" => call.operands[usize::from(call.subcommands == ["run"]).min(call.operands.len())..].to_vec(),
+        _ => argv[words..].to_vec(),
+    };
+    if let Some(dashes) = rest.iter().position(is_dashes) {
+        rest.remove(dashes);
+    }
+    rest
+}
+
+/// Whether the catalog knows each of the runner's options, and none of them brings in other code.
+fn is_plain(call: &Invocation, naming_words: &[Arg], runner: Runner) -> bool {
+    let is_tame = |call: &Invocation| call.understood && call.class <= Class::Builds;
+    match runner {
+        Runner::Cargo => is_tame(&describe(&naming_words[..naming_words.len() - 1])),
+        // The catalog doubts another makefile and a variable, but both are followed here.
+        Runner::Make => {
+            let others = call.options.iter().filter(|option| !matches!(&*option.name, "--file" | "--jobs"));
+            let words = others.map(|Opt { name, value }| match value {
+                Some(value) => Arg::Literal(format!("{name}={value}")),
+                None => name.as_str().into(),
+            });
+            call.class <= Class::Builds
+                && is_tame(&describe(&["make".into()].into_iter().chain(words).collect::<Vec<_>>()))
+        }
+        _ => is_tame(call),
     }
 }
 
@@ -140,5 +188,5 @@ pub fn is_subcommand(program: &str, word: &str) -> bool {
     let invocation = Catalog::builtin().describe(&[program.into(), word.into()]);
     let runs_it =
         invocation.effects.iter().any(|effect| matches!(effect, Effect::Task { .. } | Effect::Runs(_)));
-    !invocation.subcommands.is_empty() && !runs_it || has("exec dlx x", word)
+    !invocation.subcommands.is_empty() && !runs_it || matches!(word, "exec" | "dlx" | "x")
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,11 +12,6 @@ use super::scenario::Scenario;
 pub const HOST: &str = "/opt/claude";
 pub const RECORDER: &str = "/opt/xtask";
 pub const MOUNTED: &str = "/opt/bin";
-
-const WALLS: &str = "--unshare-all --new-session --die-with-parent --clearenv --uid 1000 --gid 1000
-    --proc /proc --dev /dev --tmpfs /tmp --tmpfs /home --tmpfs /etc
-    --ro-bind /usr /usr --ro-bind-try /etc/alternatives /etc/alternatives
-    --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64";
 
 pub struct Jail {
     /// Each program's path outside, and inside.
@@ -40,8 +35,7 @@ impl Jail {
         input.write_all(scenario.as_bytes())?;
         input.rewind()?;
 
-        let mut command = Command::new("bwrap");
-        command.args(WALLS.split_whitespace());
+        let mut command = crate::jail::empty();
         for (outside, inside) in &self.programs {
             command.arg("--ro-bind").args([outside, inside]);
         }

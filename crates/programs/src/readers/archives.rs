@@ -34,7 +34,13 @@ pub fn tar(reading: &mut Reading) {
 
     // GNU tar applies an exclusion only to the members that follow it.
     if reading.scan.permuted {
+        reading.walk.approximate |= !reading.walk.exclude.is_empty();
         reading.walk.exclude.clear();
+    } else if members == [".".into()] {
+        for glob in reading.out.values("--exclude").cloned().collect::<Vec<_>>() {
+            let path = reading.usable_glob(&glob).filter(|path| path.contains('/') && is_plain_path(path));
+            reading.walk.exclude.extend(path.map(|path| format!("/{}", path.trim_start_matches("./"))));
+        }
     }
     let actions =
         reading.out.values("--checkpoint-action").filter_map(|action| words::strip_prefix(action, "exec="));
@@ -62,11 +68,17 @@ pub fn tar(reading: &mut Reading) {
     }
 }
 
+fn is_plain_path(glob: &str) -> bool {
+    !glob.starts_with('/') && !glob.ends_with('/') && !glob.contains(['{', '[', '\\'])
+}
+
 /// zip matches an exclusion against the whole path, so only `*name` holds at every depth.
 pub fn zip(reading: &mut Reading) {
     let globs = reading.out.values("--exclude").filter_map(Arg::literal);
     let names = globs.filter(|glob| glob.starts_with('*') && !glob.contains(['/', '{']));
     reading.walk.exclude_files = names.map(str::to_owned).collect();
+    reading.walk.approximate |= reading.out.has("--include")
+        || reading.out.values("--exclude").count() > reading.walk.exclude_files.len();
     reading.assign_operands();
 }
 
@@ -93,6 +105,7 @@ pub fn rsync(reading: &mut Reading) {
         .filter(|option| option.name == "--exclude")
         .filter_map(|option| option.value.clone())
         .collect();
+    reading.walk.approximate |= reading.out.values("--exclude").count() > exclusions.len();
     // A lone `!` clears the list, and `+ ` starts an inclusion.
     if !reading
         .out

@@ -53,7 +53,11 @@ pub fn fd(reading: &mut Reading) {
     for glob in &mut reading.walk.include {
         *glob = words::any_case(glob);
     }
+    let globs = reading.walk.include.len();
     narrow_by_pattern(reading);
+    let has_pattern =
+        reading.out.operands.first().is_some_and(|word| !matches!(word.literal(), Some("" | ".")));
+    reading.walk.approximate |= has_pattern && reading.walk.include.len() == globs;
     reading.assign_operands();
     reading.roots.extend(reading.out.values("--search-path").cloned());
 

@@ -9,6 +9,9 @@ use crate::{Class, Feed, Launch, Listing, Opt, PathUse, Walk, words};
 const MAX_NESTING: usize = 32;
 const MAX_GLOB_BYTES: usize = 255;
 const MAX_ACTIONS: usize = 64;
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+/// They keep no file out, or the walk has followed them already.
+const NEUTRAL: [&str; 6] = ["-maxdepth", "-depth", "-follow", "-true", "-printf", "-ls"];
 
 /// Globs of which a file's name must match one; `None` where any file may pass.
 type Names = Option<Vec<String>>;
@@ -17,7 +20,27 @@ type Names = Option<Vec<String>>;
 #[derive(Clone, Default)]
 struct Selection {
     names: Names,
+    /// The folder that it must lie in, as the start of a glob: `/src/**/`.
+    folder: Option<String>,
+    /// Files and folders that are left out, with all that is in them.
     excluded: Vec<String>,
+    excluded_files: Vec<String>,
+    /// A test that is not followed may keep further files out.
+    approximate: bool,
+}
+
+impl Selection {
+    fn globs(&self) -> Names {
+        let Some(folder) = &self.folder else { return self.names.clone() };
+        let names = self.names.clone().unwrap_or_else(|| vec!["*".into()]);
+        // A glob that has a folder already says enough.
+        Some(
+            names
+                .into_iter()
+                .map(|name| if name.contains('/') { name } else { folder.clone() + &name })
+                .collect(),
+        )
+    }
 }
 
 struct Expression<'r, 'a> {
@@ -44,6 +67,7 @@ pub fn read(reading: &mut Reading) {
     };
     let (leading, rest) = all.split_at(all.iter().take_while(|word| is_leading(word)).count());
     reading.walk.follows_links = leading.iter().any(|word| word.prefix().contains('L'));
+    leading.iter().for_each(|word| reading.scan.note_spelling(word.prefix()));
     let is_root = |word: &&Arg| !word.prefix().starts_with('-') && !matches!(word.literal(), Some("(" | "!"));
     let (roots, words) = rest.split_at(rest.iter().take_while(is_root).count());
     reading.out.understood &= !roots.iter().any(Arg::may_hide_option);
@@ -79,9 +103,13 @@ pub fn read(reading: &mut Reading) {
 }
 
 fn listing(reading: &Reading, selection: &Selection) -> Listing {
-    let include = selection.names.clone().unwrap_or_default();
-    let (exclude, exclude_files) = selection.excluded.iter().cloned().partition(|glob| glob.ends_with('/'));
-    let walk = Walk { include, exclude, exclude_files, ..reading.walk.clone() };
+    let walk = Walk {
+        include: selection.globs().unwrap_or_default(),
+        exclude: selection.excluded.clone(),
+        exclude_files: selection.excluded_files.clone(),
+        approximate: selection.approximate || reading.walk.approximate,
+        ..reading.walk.clone()
+    };
     Listing { roots: reading.roots.clone(), walk: Some(walk), bare: false }
 }
 
@@ -128,15 +156,22 @@ impl<'r> Expression<'r, '_> {
         loop {
             let start = self.words;
             let branch = self.conjunction(&outer, depth);
-            let pruned = pruned_folder(&start[..start.len() - self.words.len()]);
+            let tested = &start[..start.len() - self.words.len()];
+            let pruned = pruned_folders(&self.reading.roots, tested);
             either = Some(match either {
                 None => branch,
-                Some(Selection { names, .. }) => {
-                    let names = names
-                        .zip(branch.names)
+                Some(earlier) => {
+                    let names = (earlier.globs())
+                        .zip(branch.globs())
                         .map(|(a, b)| [a, b].concat())
                         .filter(|all| all.len() <= MAX_ACTIONS);
-                    Selection { names, excluded: outer.excluded.clone() }
+                    let has_exclusions = |one: &Selection| {
+                        one.excluded.len() > outer.excluded.len()
+                            || one.excluded_files != outer.excluded_files
+                    };
+                    let approximate =
+                        [&earlier, &branch].iter().any(|one| one.approximate || has_exclusions(one));
+                    Selection { names, folder: None, approximate, ..outer.clone() }
                 }
             });
             if !matches!(self.peek(), Some("-o" | "-or" | ",")) {
@@ -146,7 +181,12 @@ impl<'r> Expression<'r, '_> {
                 && depth == 0
                 && outer.excluded.len() < MAX_ACTIONS
                 && self.peek() != Some(",");
-            outer.excluded.extend(pruned.filter(|_| prunes));
+            // What one branch takes, the next does not get.
+            let pruned = pruned.filter(|_| prunes);
+            let is_mere_test =
+                !tested.iter().any(|word| matches!(word.literal(), Some("-prune" | "!" | "-not")));
+            outer.approximate |= pruned.is_none() && (!is_mere_test || depth == 0);
+            outer.excluded.extend(pruned.unwrap_or_default());
             self.next();
         }
     }
@@ -165,7 +205,9 @@ impl<'r> Expression<'r, '_> {
                 "(" if depth < MAX_NESTING => {
                     let inner = self.alternatives(&selection, depth + 1);
                     self.reading.out.understood &= self.next().is_some();
-                    if !negated {
+                    if negated {
+                        selection.approximate = true;
+                    } else {
                         selection = inner;
                     }
                 }
@@ -215,6 +257,7 @@ impl<'r> Expression<'r, '_> {
         let values: Vec<&Arg> = (0..count).filter_map(|_| self.next()).collect();
         self.reading.out.understood &=
             values.len() == count && !values.iter().any(|value| words::splits(value));
+        self.reading.scan.note_spelling(name);
         spec.traits().for_each(|fact| self.reading.apply_trait(fact));
         for (place, value) in
             values.iter().enumerate().filter(|(place, _)| spec.role(*place).kind != Kind::Text)
@@ -224,44 +267,90 @@ impl<'r> Expression<'r, '_> {
         let value = values.first().copied();
         self.reading.out.options.push(Opt { name: spec.canonical().to_owned(), value: value.cloned() });
 
-        let glob = value
-            .and_then(Arg::literal)
-            .filter(|glob| glob.len() <= MAX_GLOB_BYTES && selection.excluded.len() < MAX_ACTIONS);
-        let plain_name =
-            glob.filter(|glob| !glob.is_empty() && !glob.contains(['/', '{', '\\']) && !glob.contains("[:"));
-        match (spec.canonical(), negated) {
-            ("-name", false) => {
-                selection.names = selection.names.take().or(plain_name.map(|glob| vec![glob.to_owned()]))
-            }
-            ("-iname", false) => {
-                let glob = plain_name.filter(|glob| glob.is_ascii() && !glob.contains('['));
-                selection.names = selection.names.take().or(glob.map(|glob| vec![words::any_case(glob)]));
-            }
-            ("-name", true) => selection.excluded.extend(plain_name.map(str::to_owned)),
-            ("-path", true) => {
-                selection.excluded.extend(glob.and_then(|glob| folder_of(glob.strip_suffix("/*")?)))
-            }
-            ("-print" | "-print0", _) => self.add(Action::Print, selection),
-            ("-delete", _) => self.add(Action::Delete, selection),
-            _ => {}
-        }
+        let has_room = selection.excluded.len() + selection.excluded_files.len() < MAX_ACTIONS;
+        let glob = value.and_then(Arg::literal).filter(|glob| {
+            has_room
+                && (1..=MAX_GLOB_BYTES).contains(&glob.len())
+                && !glob.contains(['{', '\\'])
+                && !glob.contains("[:")
+        });
+        let plain_name = glob.filter(|glob| !glob.contains('/'));
+        let roots = &self.reading.roots;
+        let followed = match (spec.canonical(), negated) {
+            ("-name", false) => plain_name.and_then(|glob| fill(&mut selection.names, vec![glob.to_owned()])),
+            ("-iname", false) => plain_name
+                .filter(|glob| glob.is_ascii() && !glob.contains('['))
+                .and_then(|glob| fill(&mut selection.names, vec![words::any_case(glob)])),
+            ("-name", true) => plain_name.map(|glob| selection.excluded_files.push(glob.to_owned())),
+            ("-path", false) => glob.and_then(|glob| select_path(roots, glob, selection)),
+            ("-path", true) => glob.and_then(|glob| under_roots(roots, glob)).map(|glob| {
+                // find's `*` crosses folders, so a last one takes all that is in them.
+                match glob.strip_suffix("/*").filter(|folder| !folder.is_empty()) {
+                    Some(folder) => selection.excluded.push(format!("{folder}/")),
+                    None if glob.ends_with('*') => selection.excluded.push(glob),
+                    None => selection.excluded_files.push(glob),
+                }
+            }),
+            ("-print" | "-print0", _) => return self.add(Action::Print, selection),
+            ("-delete", _) => return self.add(Action::Delete, selection),
+            ("-type", false) => (glob == Some("f")).then_some(()),
+            (name, _) => NEUTRAL.contains(&name).then_some(()),
+        };
+        selection.approximate |= followed.is_none();
     }
 }
 
-/// The folder that `-name X -prune` or `-path '*/X' -prune` keeps the walk out of.
-fn pruned_folder(words: &[Arg]) -> Option<String> {
-    match words.iter().map(Arg::literal).collect::<Option<Vec<_>>>()?.as_slice() {
-        ["-name", name, "-prune"] | ["-type", "d", "-name", name, "-prune"] => {
-            folder_of(&format!("*/{name}"))
-        }
-        ["-path", path, "-prune"] => folder_of(path),
-        _ => None,
-    }
+/// Only the first test of a kind is followed.
+fn fill<T>(place: &mut Option<T>, value: T) -> Option<()> {
+    place.is_none().then(|| *place = Some(value))
 }
 
-/// `*/name` as a glob for folders of that name.
-fn folder_of(path: &str) -> Option<String> {
-    let name =
-        path.strip_prefix("*/").filter(|name| !name.is_empty() && !name.contains(['/', '{', '[', '\\']))?;
-    Some(format!("{name}/"))
+/// Follows `-path './src/*'` and `-path '*/test/*.ts'`.
+fn select_path(roots: &[Arg], glob: &str, selection: &mut Selection) -> Option<()> {
+    let (folder, name) = glob.rsplit_once('/')?;
+    let ending = name.strip_prefix('*').filter(|ending| !ending.contains(WILDCARDS))?;
+    let names = folder.strip_prefix("*/").unwrap_or(folder);
+    let first = names.split('/').next()?;
+    // A `*` in front could stand for a part of the root.
+    let is_clear = |root: &Arg| names == folder || root.literal().is_some_and(|root| !root.contains(first));
+    let folder =
+        under_roots(roots, folder).filter(|_| !names.contains(WILDCARDS) && roots.iter().all(is_clear))?;
+    let start = if folder.starts_with(['/', '*']) { "" } else { "**/" };
+    fill(&mut selection.folder, format!("{start}{folder}/**/"))?;
+    if ending.is_empty() { Some(()) } else { fill(&mut selection.names, vec![name.to_owned()]) }
+}
+
+/// A pattern for `-path` as a glob of the walk, which matches no more than the pattern does.
+fn under_roots(roots: &[Arg], pattern: &str) -> Option<String> {
+    if pattern.ends_with('/') || pattern.contains("**") || pattern.contains('[') {
+        return None;
+    }
+    if let Some(rest) = pattern.strip_prefix("*/") {
+        let has_folders = rest.strip_suffix("/*").unwrap_or(rest).contains('/');
+        return Some(if has_folders { format!("**/{rest}") } else { rest.to_owned() });
+    }
+    if pattern.starts_with('*') && !pattern.strip_suffix("/*").unwrap_or(pattern).contains('/') {
+        return Some(pattern.to_owned());
+    }
+    let [Arg::Literal(root)] = roots else { return None };
+    let rest = pattern.strip_prefix(root.strip_suffix('/').unwrap_or(root))?;
+    (rest.starts_with('/') && !root.contains(WILDCARDS)).then(|| rest.to_owned())
+}
+
+/// The folders that `-name X -prune` or `( -path ./X -o -name Y ) -prune` keeps the walk out of.
+fn pruned_folders(roots: &[Arg], words: &[Arg]) -> Option<Vec<String>> {
+    let words: Vec<&str> = words.iter().map(Arg::literal).collect::<Option<_>>()?;
+    let tests = words.strip_suffix(&["-prune"])?;
+    let tests = tests.strip_prefix(&["-type", "d"]).or(tests.strip_suffix(&["-type", "d"])).unwrap_or(tests);
+    let tests = tests.strip_prefix(&["("]).and_then(|tests| tests.strip_suffix(&[")"])).unwrap_or(tests);
+    let folder = |test: &[&str]| {
+        let glob = match *test {
+            [_, glob] if glob.len() > MAX_GLOB_BYTES || glob.contains(['{', '[', '\\']) => return None,
+            ["-name", name] if !name.is_empty() && !name.contains('/') => name.to_owned(),
+            ["-path", path] => under_roots(roots, path)?,
+            _ => return None,
+        };
+        Some(format!("{glob}/"))
+    };
+    tests.split(|word| *word == "-o").take(MAX_ACTIONS).map(folder).collect()
 }

@@ -7,6 +7,7 @@ use crate::reading::Reading;
 use crate::schema::{Count, Kind, Modifier, Prints, Slot};
 use crate::{Class, PathUse, words};
 
+const MAX_PATHS: usize = 16;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
 /// These choose commits, and add nothing to what is printed for each.
@@ -18,6 +19,12 @@ pub fn read(reading: &mut Reading) {
     git_settings::read(reading);
     if reading.out.subcommands == ["push"] {
         read_refspecs(reading);
+    }
+    // What follows `--` is put back as it was, which a rule may name as `git checkout -- *`.
+    let out = &reading.out;
+    let names_files = reading.scan.dashes.is_some() || out.operands.len() > 1 || out.operands == [".".into()];
+    if out.subcommands == ["checkout"] && names_files && reading.pattern.starts_with("write") {
+        reading.imply("--", None);
     }
     for range in
         reading.out.values("-L").filter(|_| reading.out.subcommands != ["blame"]).cloned().collect::<Vec<_>>()
@@ -93,12 +100,9 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
         reading.doubt();
     }
     let no_index = reading.out.has("--no-index");
-    // Only with a leading `*` does an exclusion hold in every folder, as a walk's do.
-    let excluded = operands.iter().skip(skipped).filter_map(Arg::literal).filter_map(exclusion);
-    let everywhere = excluded.filter(|name| name.starts_with('*') && !name.contains('/'));
-    reading.walk.exclude.extend(everywhere.map(str::to_owned));
-    let mut names_paths = false;
-    let mut selections = Vec::new();
+    operands.iter().skip(skipped).for_each(|arg| exclude(reading, arg));
+    let (mut has_path, mut only_blobs) = (false, operands.len() > skipped);
+    let (mut selections, mut paths_or_revisions) = (Vec::new(), Vec::new());
     for (place, arg) in operands.iter().enumerate().skip(skipped) {
         let after_dashes = reading.scan.dashes.is_some_and(|count| place >= count);
         let is_path = no_index && reading.out.subcommands != ["grep"]
@@ -108,17 +112,28 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
             if !path.prefix().starts_with("./") && !path.prefix().starts_with("../") {
                 reading.out.repository_files.push(path.clone());
             }
-            // Whatever else is asked for, a blob is printed whole.
-            reading.touch(path, access.max(PathUse::Read).min(PathUse::Write), false);
-            names_paths = true;
-        } else if is_path || !is_revision(arg) {
-            let selection = read_pathspec(reading, arg, access);
-            names_paths |= selection.is_some();
-            selections.extend(selection.filter(|_| is_path));
+            // Whatever else is asked for, a blob is printed whole. Only `show` just lists a folder.
+            let walks = reading.walking && access == PathUse::Read && reading.out.subcommands != ["show"];
+            reading.touch(path, access.max(PathUse::Read).min(PathUse::Write), walks);
+            continue;
         }
+        only_blobs = false;
+        let selection = (is_path || !is_revision(arg)).then(|| read_pathspec(reading, arg, access)).flatten();
+        let Some(selection) = selection else { continue };
+        // No branch has such a name.
+        let is_no_revision =
+            |text: &str| text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(WILDCARDS);
+        has_path |= is_path && !words::splits(arg) || arg.literal().is_some_and(is_no_revision);
+        paths_or_revisions.extend(arg.literal().filter(|_| reading.scan.dashes.is_none()).map(str::to_owned));
+        selections.extend(is_path.then_some(selection));
     }
-    if let Some(default) = slot.default.filter(|_| !names_paths) {
+    let shows_all = reading.out.has("--full-diff") || reading.out.subcommands == ["status"];
+    if let Some(default) = slot.default.filter(|_| shows_all || !has_path && !only_blobs) {
+        let whole_walk = reading.walk.clone();
+        paths_or_revisions.truncate(if shows_all { 0 } else { MAX_PATHS });
+        reading.walk.unless_exists = paths_or_revisions;
         read_pathspec(reading, &default.into(), access);
+        reading.walk = whole_walk;
     }
     if reading.prints == Prints::Paths {
         list(reading, selections);
@@ -186,6 +201,8 @@ fn read_pathspec(reading: &mut Reading, arg: &Arg, access: PathUse) -> Option<Se
         if magic.contains(['!', '^']) || magic.contains("exclude") {
             return None;
         }
+        reading.walk.whole_repository = magic.contains('/') || magic.contains("top");
+        reading.walk.approximate |= magic.contains("icase");
         let pattern = if magic.contains("icase") { "*" } else { pattern };
         // git matches these itself, and its `*` crosses folders.
         let wildcard = pattern.find(WILDCARDS);
@@ -220,6 +237,29 @@ fn split_magic(pathspec: &str) -> (&str, &str) {
     })
 }
 
-fn exclusion(pathspec: &str) -> Option<&str> {
-    [":!", ":^", ":(exclude)"].iter().find_map(|magic| pathspec.strip_prefix(magic))
+/// Follows a pathspec such as `:!secrets` or `:(exclude)*.lock`.
+fn exclude(reading: &mut Reading, arg: &Arg) {
+    let (magic, _) = split_magic(arg.prefix());
+    if !magic.contains(['!', '^']) && !magic.contains("exclude") {
+        return;
+    }
+    let pattern = reading.usable_glob(arg).map(|text| split_magic(text).1.trim_start_matches("./"));
+    let is_plain = |pattern: &&str| {
+        matches!(magic, "!" | "^" | "exclude")
+            && !pattern.contains(['?', '[', '{', '\\'])
+            && !reading.out.has("--literal-pathspecs")
+            && !reading.out.has("--noglob-pathspecs")
+            && !reading.out.has("--glob-pathspecs")
+            && !reading.out.has("--full-diff")
+    };
+    // git's `*` crosses folders, so with one in front a name is left out everywhere.
+    match pattern.filter(is_plain) {
+        Some(name) if name.starts_with('*') && !name.contains('/') => {
+            reading.walk.exclude.push(name.to_owned())
+        }
+        Some(path) if !path.starts_with('/') && !path.trim_end_matches('*').contains('*') => {
+            reading.path_filters.exclude.push(format!("/{path}"));
+        }
+        _ => reading.walk.approximate = true,
+    }
 }

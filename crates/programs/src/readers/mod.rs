@@ -41,6 +41,7 @@ pub fn run(name: &str, reading: &mut Reading) {
         "fileset" => tools::fileset(reading),
         "find" => find::read(reading),
         "forge" => forge::read(reading),
+        "gcloud" => tools::gcloud(reading),
         "git" => git::read(reading),
         "helm" => kubernetes::helm(reading),
         "kill" => system::kill(reading),

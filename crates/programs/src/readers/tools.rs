@@ -29,6 +29,16 @@ pub fn cloud(reading: &mut Reading) {
     }
 }
 
+/// gcloud puts a region into the name of the host that it calls.
+pub fn gcloud(reading: &mut Reading) {
+    reading.assign_operands();
+    let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-,".contains(c));
+    let is_place = |name| reading.out.values(name).all(|place| place.literal().is_some_and(is_plain));
+    if !(is_place("--region") && is_place("--location")) {
+        reading.raise(Class::Fetches);
+    }
+}
+
 /// cloc puts its operands into shell commands unquoted.
 pub fn cloc(reading: &mut Reading) {
     reading.assign_operands();

@@ -10,7 +10,7 @@ mod runs;
 use sayso_shell::Arg;
 
 use crate::scan::Scan;
-use crate::schema::{Kind, Prints, Role, Slot, Trait, Variant};
+use crate::schema::{ENTRY, Kind, Prints, Role, Slot, Trait, Variant};
 use crate::{Class, Effect, Invocation, Listing, Opt, Output, PathUse, Walk, generic, readers};
 
 /// A description in the making. A reader may change any of it.
@@ -21,6 +21,7 @@ pub struct Reading<'a> {
     pub pattern: &'a str,
     pub prints: Prints,
     pub walk: Walk,
+    pub path_filters: filter::PathFilters,
     /// Whether paths among the operands are walked.
     pub walking: bool,
     /// The paths among the operands.
@@ -57,6 +58,7 @@ pub fn read(mut scan: Scan) -> Invocation {
         pattern: "path...",
         prints: Prints::Text,
         walk: Walk { exclude_option, ..Walk::default() },
+        path_filters: filter::PathFilters::default(),
         walking: false,
         roots: Vec::new(),
         transparent: false,
@@ -70,7 +72,12 @@ pub fn read(mut scan: Scan) -> Invocation {
     };
     reading.list_options();
     if reading.only_informs() {
-        return Invocation { class: Class::Reads, only_files: true, verified: true, ..reading.out };
+        return Invocation {
+            class: Class::Reads,
+            only_files: true,
+            verified: reading.scan.verified,
+            ..reading.out
+        };
     }
     reading.apply_variants(&variants);
     reading.apply_options();
@@ -135,7 +142,11 @@ impl<'a> Reading<'a> {
 
     /// The paths that it finds.
     pub fn listing(&self) -> Listing {
-        Listing { roots: self.roots.clone(), walk: self.walking.then(|| self.current_walk()), bare: true }
+        Listing {
+            roots: self.roots.clone(),
+            walk: self.walking.then(|| self.walk_under(&self.roots)),
+            bare: true,
+        }
     }
 
     fn list_options(&mut self) {
@@ -173,6 +184,9 @@ impl<'a> Reading<'a> {
         let options = std::mem::take(&mut self.scan.options);
         let known = || options.iter().filter_map(|given| Some((given.spec?, &given.values)));
         known().flat_map(|(spec, _)| spec.traits()).for_each(|fact| self.apply_trait(fact));
+        for (_, values) in known().filter(|(spec, _)| spec.traits().any(|fact| fact == Trait::Packages)) {
+            self.out.packages.push(values.first().cloned().unwrap_or_else(|| "**".into()));
+        }
         for filters in [true, false] {
             for (spec, values) in known().filter(|(spec, _)| filter::is_filter(spec.role(0).kind) == filters)
             {
@@ -231,7 +245,7 @@ impl<'a> Reading<'a> {
             }
         }
         self.out.only_files &= self.out.understood;
-        self.out.verified = self.out.understood;
+        self.out.verified = self.out.understood && self.scan.verified && self.scan.record().verifies(ENTRY);
         self.out.remote |= matches!(self.out.class, Class::Fetches | Class::Publishes);
         if self.out.output == Output::Text {
             self.out.output = self.output();

@@ -2,7 +2,7 @@
 
 use sayso_shell::{Arg, Shape};
 
-use super::Reading;
+use super::{Reading, filter};
 use crate::schema::{Kind, Modifier, Role};
 use crate::{Class, Effect, PathUse, generic, words};
 
@@ -12,6 +12,9 @@ const SINKS: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 impl Reading<'_> {
     pub(super) fn apply_path(&mut self, role: Role, arg: &Arg, is_operand: bool) {
         let Some(arg) = self.unwrap_path(role, arg) else { return };
+        if role.has(Modifier::Tidy) {
+            return self.tidy(&arg);
+        }
         let walks = role.has(Modifier::Walk) || is_operand && self.walking && !role.has(Modifier::Flat);
         if is_operand && matches!(role.kind, Kind::Names | Kind::Read) && arg.literal() != Some("-") {
             self.roots.push(arg.clone());
@@ -55,6 +58,24 @@ impl Reading<'_> {
         }
     }
 
+    /// A formatter's operand: a file, a folder, or a glob that the formatter expands. Go writes `./...`.
+    fn tidy(&mut self, arg: &Arg) {
+        let text = arg.literal().unwrap_or_default();
+        let wildcard = text.find(['*', '?', '{']).or(text.strip_suffix("...").map(str::len));
+        let folder = wildcard.map(|at| text[..at].rsplit_once('/').map_or(".", |(folder, _)| folder).into());
+        let arg = folder.unwrap_or_else(|| arg.clone());
+        let mut walk = self.walk_under(std::slice::from_ref(&arg));
+        // Its settings leave files out, and it writes only those that it would change.
+        walk.approximate = true;
+        let names = wildcard.and(text.rsplit('/').next()).filter(|name| name.starts_with("*."));
+        if let Some(globs) = names.and_then(filter::alternatives) {
+            walk.include = globs;
+        }
+        self.out.class = self.out.class.max(Class::Builds);
+        let read = Effect::Path { arg: arg.clone(), access: PathUse::Read, walk: None };
+        self.out.effects.extend([read, Effect::Path { arg, access: PathUse::Write, walk: Some(walk) }]);
+    }
+
     /// Records an access, which makes the class at least what it implies.
     pub fn touch(&mut self, arg: Arg, access: PathUse, walks: bool) {
         let class = match access {
@@ -64,7 +85,7 @@ impl Reading<'_> {
             PathUse::Delete => Class::Deletes,
         };
         self.out.class = self.out.class.max(class);
-        let walk = walks.then(|| self.current_walk());
+        let walk = walks.then(|| self.walk_under(std::slice::from_ref(&arg)));
         self.out.effects.push(Effect::Path { arg, access, walk });
     }
 

@@ -14,7 +14,8 @@ impl<'a> Scan<'a> {
     fn option_lists(&self) -> impl Iterator<Item = &'a str> {
         let global = self.chain.iter().rev().map(|record| record.global);
         let standard = self.has_style(Style::Gnu).then_some(GNU_OPTIONS);
-        [self.record().options].into_iter().chain(global).chain(standard)
+        let bsd = self.as_bsd.then_some(self.record().bsd);
+        bsd.into_iter().chain([self.record().options]).chain(global).chain(standard)
     }
 
     /// Those of [`Scan::specs`] whose word holds `text`. A search is much faster than splitting each list.

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use sayso_shell::Arg;
 
 use crate::Catalog;
-use crate::schema::{OptionSpec, Record, Style};
+use crate::schema::{ENTRY, OptionSpec, Record, Style};
 
 /// How often one entry may lead to another through `means`.
 const MAX_DETOURS: usize = 8;
@@ -43,13 +43,18 @@ pub struct Scan<'a> {
     pub permuted: bool,
     /// An option stands before a subcommand.
     pub has_early_option: bool,
+    /// Each alias and option so far is verified as it is spelled.
+    pub verified: bool,
+    /// BSD's program reads one of the options in another way.
+    pub has_bsd_option: bool,
+    /// The words are read as BSD's program does.
+    as_bsd: bool,
     styles: u32,
     options_ended: bool,
     detours: usize,
 }
 
-/// With `ordered`, the first operand ends the options whatever the entry says.
-pub fn scan<'a>(catalog: &'a Catalog, program: &str, args: &[Arg], ordered: bool) -> Scan<'a> {
+pub fn scan<'a>(catalog: &'a Catalog, program: &str, args: &[Arg], as_bsd: bool) -> Scan<'a> {
     let mut scan = Scan {
         catalog,
         words: args.iter().cloned().collect(),
@@ -65,6 +70,9 @@ pub fn scan<'a>(catalog: &'a Catalog, program: &str, args: &[Arg], ordered: bool
         unknown_subcommand: false,
         permuted: false,
         has_early_option: false,
+        verified: true,
+        has_bsd_option: false,
+        as_bsd,
         styles: 0,
         options_ended: false,
         detours: 0,
@@ -73,7 +81,7 @@ pub fn scan<'a>(catalog: &'a Catalog, program: &str, args: &[Arg], ordered: bool
     scan.read_bundle();
     let mut after_unknown_flag = false;
     while let Some(word) = scan.words.pop_front() {
-        after_unknown_flag = scan.read_word(word, after_unknown_flag, ordered);
+        after_unknown_flag = scan.read_word(word, after_unknown_flag);
     }
     scan
 }
@@ -96,8 +104,16 @@ impl<'a> Scan<'a> {
         self.styles & 1 << style as u32 != 0
     }
 
+    /// Takes note that the command spells an option in this way.
+    pub fn note_spelling(&mut self, spelling: &str) {
+        let record = self.record();
+        let differs = OptionSpec::all(record.bsd).any(|spec| spec.is_named(spelling));
+        self.has_bsd_option |= differs;
+        self.verified &= !differs && record.verifies(spelling);
+    }
+
     /// Whether the word was an unknown option, which may own the next word.
-    fn read_word(&mut self, word: Arg, after_unknown_flag: bool, ordered: bool) -> bool {
+    fn read_word(&mut self, word: Arg, after_unknown_flag: bool) -> bool {
         if !self.options_ended && !self.has_style(Style::NoOptions) {
             if word.literal() == Some("--") {
                 self.dashes = Some(self.operands.len());
@@ -124,7 +140,7 @@ impl<'a> Scan<'a> {
             }
         }
         self.operands.push(word);
-        self.options_ended |= ordered
+        self.options_ended |= self.as_bsd && self.has_style(Style::Bsd)
             || self.has_style(Style::Ordered)
             || self.has_style(Style::OrderedAfterOne) && self.operands.len() > 1;
         false
@@ -144,6 +160,7 @@ impl<'a> Scan<'a> {
             return false;
         };
         if let Some(name) = self.subcommand_named(text) {
+            self.verified &= name == text || self.catalog.is_own(&format!("{} {name}", self.key));
             // `npm -- publish` publishes, and what follows is still no option.
             self.enter(&name, if name.contains('*') { text } else { &name });
             return true;
@@ -201,6 +218,7 @@ impl<'a> Scan<'a> {
             && let Some(program) = meaning.next()
         {
             self.detours += 1;
+            self.verified &= record.verifies(ENTRY);
             self.chain.clear();
             self.subcommands.clear();
             self.styles = 0;

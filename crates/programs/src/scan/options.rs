@@ -21,9 +21,11 @@ impl<'a> Scan<'a> {
         {
             for letter in bundle.prefix().chars() {
                 // A letter may mean something else without its dash, as in `ps e`.
-                let spec = self.spec_named(&format!("~{letter}"));
-                let name = format!("-{letter}");
-                self.give(&name, spec.or_else(|| self.spec_named(&name)), None);
+                let (bare, name) = (format!("~{letter}"), format!("-{letter}"));
+                match self.spec_named(&bare).or_else(|| self.spec_named(&name)) {
+                    Some(spec) => self.give(&bare, Some(spec), None),
+                    None => self.give(&name, None, None),
+                }
             }
         }
     }
@@ -43,6 +45,7 @@ impl<'a> Scan<'a> {
             && words::is_number(&text[1..])
             && let Some(spec) = self.spec_named("-NUM")
         {
+            self.note_spelling("-NUM");
             self.push(text, spec, vec![word.after(1)]);
         } else if text.starts_with("--") || self.has_style(Style::SingleDash) {
             if whole {
@@ -84,8 +87,8 @@ impl<'a> Scan<'a> {
             .and_then(|name| self.long_spec(&format!("--{name}")));
         match (spec, value.as_ref().and_then(Arg::literal), negated) {
             (Some(_), Some("true" | "1"), _) if is_boolean => self.give(name, spec, None),
-            (Some(spec), Some("false" | "0"), _) if is_boolean => self.negate(spec),
-            (None, _, Some(positive)) => self.negate(positive),
+            (Some(spec), Some("false" | "0"), _) if is_boolean => self.negate(&format!("{name}=false"), spec),
+            (None, _, Some(positive)) => self.negate(name, positive),
             (Some(_), _, Some(positive)) => {
                 self.withdraw(positive);
                 self.give(name, spec, None);
@@ -94,7 +97,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn negate(&mut self, positive: OptionSpec<'a>) {
+    fn negate(&mut self, written: &str, positive: OptionSpec<'a>) {
+        self.note_spelling(written);
         self.withdraw(positive);
         let name = format!("--no-{}", positive.canonical().trim_start_matches('-'));
         let spec = self.spec_named(&name).unwrap_or(OptionSpec::new("--no-*"));
@@ -142,6 +146,7 @@ impl<'a> Scan<'a> {
 
     /// Records an option, with `attached` or else the next words as its values.
     fn give(&mut self, name: &str, spec: Option<OptionSpec<'a>>, attached: Option<Arg>) {
+        self.note_spelling(name);
         let mut values = Vec::from_iter(attached);
         let Some(spec) = spec.filter(|spec| spec.arity() != Arity::Flag || values.is_empty()) else {
             self.understood = false;

@@ -20,6 +20,7 @@ pub struct Entry {
     style: String,
     options: String,
     global: String,
+    bsd: String,
     exclude: String,
     reader: String,
     risks: Vec<String>,
@@ -66,10 +67,12 @@ impl Entry {
             style: &self.style,
             options: &expand(&self.options, sets, 0)?,
             global: &expand(&self.global, sets, 0)?,
+            bsd: &expand(&self.bsd, sets, 0)?,
             exclude: &self.exclude,
             reader: self.reader.trim(),
             risks: &self.risks.join("\n"),
             variants: &variants,
+            verified: "",
         };
         Ok(record.encode())
     }

@@ -2,6 +2,7 @@
 
 mod condition;
 mod entry;
+mod ledger;
 mod option;
 mod pack;
 mod record;
@@ -11,9 +12,10 @@ mod vocabulary;
 #[allow(unused_imports, reason = "the build script needs only the packer")]
 pub use {
     condition::{Atom, Subject, ValueTest, clauses},
+    ledger::{LedgerLine, fingerprint},
     option::{Arity, OptionSpec},
     pack::{EntryError, Pack, Packer},
-    record::{Record, Variant},
+    record::{ENTRY, Record, Variant},
     role::{Count, Kind, Modifier, Role, Slot},
     vocabulary::{Prints, Style, Trait},
 };

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::Record;
 use super::entry::{Entry, Sets};
+use super::{LedgerLine, Record, fingerprint};
 
 const MAX_NAMES_PER_KEY: usize = 10_000;
 
@@ -133,6 +133,25 @@ impl Packer {
         }
         self.records.insert(key, record);
         Ok(())
+    }
+
+    /// Marks what the ledger lists as verified, unless its entry has changed since.
+    #[allow(dead_code, reason = "only the build script has a ledger")]
+    pub fn add_ledger(&mut self, text: &str) {
+        for LedgerLine { command, fingerprint: checked, spellings } in LedgerLine::all(text) {
+            let record = |key: &str| self.records.get(key).map(|text| Record::decode(text));
+            let marked = Record { verified: spellings, ..record(command).unwrap_or_default() }.encode();
+            if fingerprint(command, record) == checked && self.records.contains_key(command) {
+                self.records.insert(command.to_owned(), marked);
+            }
+        }
+    }
+
+    /// Marks every entry as verified, on its author's word.
+    pub fn trust_all(&mut self) {
+        for text in self.records.values_mut() {
+            *text = Record { verified: "*", ..Record::decode(text) }.encode();
+        }
     }
 
     pub fn finish(self) -> Pack {

@@ -3,6 +3,9 @@
 const FIELD: char = '\x1f';
 const VARIANT: char = '\x1e';
 
+/// Among the verified spellings, it stands for the entry without any option.
+pub const ENTRY: &str = "entry";
+
 /// An empty field is one that the entry does not state.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Record<'a> {
@@ -10,12 +13,15 @@ pub struct Record<'a> {
     pub style: &'a str,
     pub options: &'a str,
     pub global: &'a str,
+    pub bsd: &'a str,
     pub exclude: &'a str,
     pub reader: &'a str,
     /// One a line.
     pub risks: &'a str,
     /// The entry's own statements, then each `when`.
     pub variants: &'a str,
+    /// The spellings of options that are verified, and [`ENTRY`]. `*` stands for all.
+    pub verified: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,13 +37,14 @@ pub struct Variant<'a> {
 
 impl<'a> Record<'a> {
     pub fn encode(&self) -> String {
-        let Self { means, style, options, global, exclude, reader, risks, variants } = *self;
-        [means, style, options, global, exclude, reader, risks, variants].join(&FIELD.to_string())
+        let Self { means, style, options, global, bsd, exclude, reader, risks, verified, variants } = *self;
+        [means, style, options, global, bsd, exclude, reader, risks, verified, variants]
+            .join(&FIELD.to_string())
     }
 
     pub fn decode(text: &'a str) -> Self {
-        let [means, style, options, global, exclude, reader, risks, variants] = fields(text);
-        Self { means, style, options, global, exclude, reader, risks, variants }
+        let [means, style, options, global, bsd, exclude, reader, risks, verified, variants] = fields(text);
+        Self { means, style, options, global, bsd, exclude, reader, risks, verified, variants }
     }
 
     pub fn variants(&self) -> impl Iterator<Item = Variant<'a>> + use<'a> {
@@ -45,6 +52,10 @@ impl<'a> Record<'a> {
             let [condition, class, traits, operands, effects, output, implies] = fields(text);
             Variant { condition, class, traits, operands, effects, output, implies }
         })
+    }
+
+    pub fn verifies(&self, spelling: &str) -> bool {
+        self.verified == "*" || self.verified.split(' ').any(|known| known == spelling)
     }
 
     /// What holds without a condition.

@@ -60,6 +60,7 @@ words! {
         Rev = "rev",
         Host = "host",
         Assign = "assign",
+        Tidy = "tidy",
         Chain = "chain",
         Slash = "slash",
         Elsewhere = "elsewhere",

@@ -136,13 +136,17 @@ impl Facts {
             (walk.skips_ignored, "skip-ignored"),
             (walk.tracked_only, "tracked"),
             (walk.follows_links, "links"),
+            (walk.whole_repository, "whole-repository"),
             (walk.approximate, "approximate"),
             (walk.unless_piped, "unless-piped"),
         ]));
         self.optional.extend(walk.max_depth.map(|depth| format!("depth:{depth}")));
-        for (label, globs) in
-            [("include", &walk.include), ("exclude", &walk.exclude), ("exclude-file", &walk.exclude_files)]
-        {
+        for (label, globs) in [
+            ("unless-exists", &walk.unless_exists),
+            ("include", &walk.include),
+            ("exclude", &walk.exclude),
+            ("exclude-file", &walk.exclude_files),
+        ] {
             self.optional.extend(globs.iter().map(|glob| format!("{label}:{glob}")));
         }
         format!("{path}/**")

@@ -6,6 +6,7 @@ mod facts;
 mod own_entries;
 mod possible;
 mod properties;
+mod verified;
 
 use std::fs;
 

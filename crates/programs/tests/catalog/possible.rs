@@ -15,6 +15,7 @@ fn a_command_is_found_after_dashes_in_quotes_and_by_its_own_words() {
         ("croft -- deploy now", "deploy now"),
         ("cargo msrv find -- rm a", "rm a"),
         ("croft in rm -rf a", "rm -rf a"),
+        ("bun run rm -rf a", "rm -rf a"),
         ("croft git push", "git push"),
     ] {
         assert!(possible(command).contains(&PossibleCommand::Words(argv(inner))), "{command}");
