@@ -79,6 +79,7 @@ impl Call {
         let (tool, content) = (sayso_policy::tools::canonical(&self.tool), self.content());
         let deed = match (tool, content) {
             ("Bash" | "Monitor", Some(code)) => Deed::Shell(code),
+            ("PowerShell", Some(code)) => Deed::PowerShell(code),
             // Claude Code itself leaves denied files out of what a search finds.
             ("Read" | "Grep" | "Glob" | "LSP", _) => Deed::Read(self.path_read(), None),
             ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", Some(path)) => Deed::Write(path),

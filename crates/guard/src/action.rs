@@ -19,6 +19,8 @@ pub struct Action<'c> {
 pub enum Deed<'c> {
     /// Code for bash or zsh.
     Shell(&'c str),
+    /// Code for PowerShell. It can be stopped, and is never allowed.
+    PowerShell(&'c str),
     /// With a walk, the files under a folder are shown too.
     Read(&'c str, Option<Walk>),
     Write(&'c str),
@@ -34,7 +36,11 @@ impl<'c> Action<'c> {
         Self { tool: "Bash", input: &NO_INPUT, deed: Deed::Shell(code) }
     }
 
-    /// The tool's own name and, if it runs shell code, `Bash`, whose rules are its rules too.
+    pub fn powershell(code: &'c str) -> Self {
+        Self { tool: "PowerShell", deed: Deed::PowerShell(code), ..Self::bash(code) }
+    }
+
+    /// The tool's own name and, if it runs bash code, `Bash`, whose rules are its rules too.
     pub fn tools(&self) -> impl Iterator<Item = &'c str> + Clone + use<'c> {
         let is_other_shell = matches!(self.deed, Deed::Shell(_)) && self.tool != "Bash";
         [self.tool].into_iter().chain(is_other_shell.then_some("Bash"))
@@ -43,7 +49,7 @@ impl<'c> Action<'c> {
     /// The text that a regex rule's pattern is about.
     pub fn subject(&self) -> Option<&'c str> {
         match self.deed {
-            Deed::Shell(code) => Some(code),
+            Deed::Shell(code) | Deed::PowerShell(code) => Some(code),
             _ => sayso_rules::regex::subject(self.tool).iter().find_map(|name| self.field(name)),
         }
     }

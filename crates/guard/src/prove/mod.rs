@@ -72,6 +72,9 @@ pub fn action<'a>(context: &Context<'a>, action: &Action) -> Result<Proof<'a>, G
         _ if !context.stance.allows => {
             Err(Gap::new(action.tool, Lack::Withheld("no proof is sought".into())))
         }
+        Deed::PowerShell(_) => {
+            Err(Gap::new(action.tool, Lack::Withheld("sayso never allows PowerShell".into())))
+        }
         Deed::Shell(code) => prove(context, &plan_of(code, context.home.to_str())?),
         _ => {
             let part = action.subject().unwrap_or(action.tool);

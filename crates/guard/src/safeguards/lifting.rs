@@ -19,7 +19,7 @@ pub fn is_lifted(shared: &Shared, action: &Action, finding: &Finding) -> bool {
         };
         rule.is_some_and(|rule| !matches_any(rule))
     });
-    let Deed::Shell(code) = action.deed else { return names_the_file };
+    let (Deed::Shell(code) | Deed::PowerShell(code)) = action.deed else { return names_the_file };
     let of_commands =
         finding.commands.iter().flat_map(|command| context.rules.command(Verdict::Allow, command));
     // A rule with a `*` would match the line's later commands too.

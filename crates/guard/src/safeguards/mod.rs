@@ -39,7 +39,7 @@ pub(crate) fn add_stops(stops: &mut Vec<Stop>, context: &Context, action: &Actio
     }
     let shared = Shared::new(context);
     let findings = match &action.deed {
-        Deed::Shell(code) => in_shell(&shared, code, analysis, 0),
+        Deed::Shell(code) | Deed::PowerShell(code) => in_shell(&shared, code, analysis, 0),
         Deed::Read(path, _) => secrets::of_reading_tool(&shared, path),
         Deed::Write(path) => {
             let replaces = action.field("content").is_some();

@@ -34,8 +34,11 @@ impl Interpreter<'_> {
                 this.read_repository_files(index, &invocation);
             }
             this.follow_patch(index, &invocation);
-            this.follow_possible_commands(index, &invocation);
-            this.follow_effects(index, &invocation, &taint)
+            let printed = this.follow_windows_shell(index, &invocation.program, &taint);
+            printed.unwrap_or_else(|| {
+                this.follow_possible_commands(index, &invocation);
+                this.follow_effects(index, &invocation, &taint)
+            })
         });
         let printed = self.printed_by(index, printed);
         self.note_written_files(&invocation, &printed);

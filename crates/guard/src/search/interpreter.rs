@@ -90,11 +90,16 @@ pub struct Interpreter<'a> {
     pub uses_names: bool,
     /// Counts the expansions that have joined a list's items, which the shell keeps apart.
     pub joined_lists: usize,
+    pub powershell: super::powershell::Memory,
     steps_left: usize,
     pub nesting: usize,
 }
 
-pub fn interpret(around: Surroundings, command: &str) -> Analysis {
+pub fn interpret(
+    around: Surroundings,
+    command: &str,
+    follow: for<'a> fn(&mut Interpreter<'a>, &'a str),
+) -> Analysis {
     let texts = Arena::with_capacity(1);
     let real = paths::resolve(around.disk, Path::new("/"), around.cwd).unwrap_or_else(|| around.cwd.into());
     let mut interpreter = Interpreter {
@@ -119,10 +124,11 @@ pub fn interpret(around: Surroundings, command: &str) -> Analysis {
         globbing: Globbing::default(),
         uses_names: false,
         joined_lists: 0,
+        powershell: Default::default(),
         steps_left: SPARE_STEPS + command.len(),
         nesting: 0,
     };
-    interpreter.source_text(command);
+    follow(&mut interpreter, command);
     interpreter.finish();
     interpreter.found
 }

@@ -19,6 +19,7 @@ mod loops;
 mod names;
 mod output;
 mod parameters;
+mod powershell;
 mod redirects;
 mod scripts;
 mod simple;
@@ -27,6 +28,7 @@ mod value;
 mod words;
 mod written;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -35,6 +37,7 @@ pub(crate) use sayso_shell::spell;
 use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
+pub(crate) use self::powershell::describe as describe_powershell;
 use crate::Context;
 pub(crate) use crate::variables::is_public as is_public_name;
 use crate::walk::Budget;
@@ -44,12 +47,17 @@ pub fn analyze(context: &Context, code: &str) -> Analysis {
 }
 
 pub(crate) fn analyze_within(context: &Context, code: &str, budget: &Budget) -> Analysis {
+    interpret(surroundings(context, budget), code, |this, code| drop(this.source_text(code)))
+}
+
+pub(crate) fn analyze_powershell(context: &Context, code: &str, budget: &Budget) -> Analysis {
+    interpret(surroundings(context, budget), code, |this, code| this.powershell_text(code))
+}
+
+fn surroundings<'s>(context: &'s Context, budget: &'s Budget) -> Surroundings<'s> {
     let (disk, catalog) = (context.disk, &context.config.catalog);
     let types_unseen = context.stance.types_unseen;
-    interpret(
-        Surroundings { disk, catalog, budget, home: context.home, cwd: &context.cwd, types_unseen },
-        code,
-    )
+    Surroundings { disk, catalog, budget, home: context.home, cwd: &context.cwd, types_unseen }
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +66,8 @@ pub struct Analysis {
     pub runs: Vec<Run>,
     pub accesses: Vec<Touch>,
     pub doubts: Vec<Doubt>,
+    /// The runs that PowerShell starts, by their index.
+    pub in_powershell: Vec<Range<usize>>,
 }
 
 /// One command that can run.

@@ -62,9 +62,10 @@ pub fn find(stops: &mut Stops) {
         for (rule, reading) in written.zip(readings) {
             if reading.program.as_ref().is_none_or(|program| programs.contains(program))
                 && let Some(content) = &rule.pattern.content
-                && let Some(pipelines) = reading.pipelines.get_or_init(|| meaning::read(context, content))
+                && let Some(pipelines) =
+                    reading.pipelines.get_or_init(|| meaning::read(context, content, Catalog::describe))
             {
-                by_meaning(stops, rule, pipelines);
+                by_meaning(stops, rule, pipelines, |_| true);
             }
         }
     }
@@ -111,12 +112,17 @@ fn with_branch(stops: &Stops, index: usize) -> Vec<String> {
     vec![canonical(invocation, &operands), format!("git push {}", spell(&operands))]
 }
 
-fn by_meaning<'a>(stops: &mut Stops<'_, 'a>, rule: &'a Rule, pipelines: &[Vec<Meaning>]) {
+pub fn by_meaning<'a>(
+    stops: &mut Stops<'_, 'a>,
+    rule: &'a Rule,
+    pipelines: &[Vec<Meaning>],
+    counts: impl Fn(usize) -> bool,
+) {
     let matches: Vec<Vec<(usize, Fit)>> =
         pipelines.iter().map(|pipeline| fitting_runs(stops, pipeline)).collect();
     let Some((last, earlier)) = matches.split_last() else { return };
     let others = earlier.iter().map(|runs| runs.iter().map(|&(_, fit)| fit).max().unwrap_or(Fit::No)).min();
-    for &(index, fit) in last {
+    for &(index, fit) in last.iter().filter(|&&(index, _)| counts(index)) {
         add(stops, rule, index, fit.min(others.unwrap_or(Fit::Surely)));
     }
 }
@@ -136,7 +142,7 @@ fn fitting_runs(stops: &Stops, pipeline: &[Meaning]) -> Vec<(usize, Fit)> {
     stops.analysis.runs.iter().enumerate().map(whole).filter(|&(_, fit)| fit != Fit::No).collect()
 }
 
-fn add<'a>(stops: &mut Stops<'_, 'a>, rule: &'a Rule, index: usize, fit: Fit) {
+pub fn add<'a>(stops: &mut Stops<'_, 'a>, rule: &'a Rule, index: usize, fit: Fit) {
     let run = &stops.analysis.runs[index];
     let unsure = match (fit, run.site) {
         (Fit::No, _) => return,

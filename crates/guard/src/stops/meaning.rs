@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use sayso_programs::{Effect, Invocation, Opt};
+use sayso_programs::{Catalog, Effect, Invocation, Opt};
 use sayso_rules::stars_match;
 use sayso_shell::{Arg, CommandKind, Expansion, Part, Shape, Word, parse};
 
@@ -31,8 +31,11 @@ pub struct Meaning {
     inner: Option<Box<Meaning>>,
 }
 
+/// What a command's words come to, in the shell that the rule is for.
+type Describe = fn(&Catalog, &[Arg]) -> Invocation;
+
 /// A rule's pipelines, each as its commands. `None` where only its text can be matched.
-pub fn read(context: &Context, content: &str) -> Option<Vec<Vec<Meaning>>> {
+pub fn read(context: &Context, content: &str, describe: Describe) -> Option<Vec<Vec<Meaning>>> {
     let content = content.strip_suffix(":*").map_or_else(|| content.into(), |start| format!("{start} *"));
     let script = parse(content.trim_start_matches(['*', ' '])).ok()?;
     let command = |command: &sayso_shell::Command| match &command.kind {
@@ -40,7 +43,7 @@ pub fn read(context: &Context, content: &str) -> Option<Vec<Vec<Meaning>>> {
             if assignments.is_empty() && command.redirects.is_empty() =>
         {
             let words: Option<Vec<String>> = words.iter().map(|word| text_of(word, context.home)).collect();
-            Meaning::new(context, words?)
+            Meaning::new(context, words?, describe)
         }
         _ => None,
     };
@@ -63,7 +66,7 @@ fn text_of(word: &Word, home: &Path) -> Option<String> {
 }
 
 impl Meaning {
-    fn new(context: &Context, mut words: Vec<String>) -> Option<Self> {
+    fn new(context: &Context, mut words: Vec<String>, describe: Describe) -> Option<Self> {
         let is_open = words.iter().any(|word| word.contains('*'));
         let last = words.len().checked_sub(1)?;
         // In `git push*` and `rm -rf*` the star stands for more words. It is matched as text too.
@@ -77,7 +80,7 @@ impl Meaning {
         let is_kept =
             |&index: &usize| words[index] != "*" || (index > 0 && words[index - 1].starts_with('-'));
         let argv: Vec<Arg> = (0..=last).filter(is_kept).map(|index| words[index].as_str().into()).collect();
-        let mut invocation = context.config.catalog.describe(&argv);
+        let mut invocation = describe(&context.config.catalog, &argv);
         invocation.operands.retain(|operand| operand.prefix() != "*");
         let first_operand = invocation
             .operands
@@ -89,7 +92,7 @@ impl Meaning {
                 if run.feed.is_none() || argv.ends_with(&run.argv[..1]) || run.argv.len() > 2 =>
             {
                 let words = run.argv.iter().filter_map(Arg::literal).map(str::to_owned);
-                Self::new(context, words.chain(is_open.then(|| "*".into())).collect()).map(Box::new)
+                Self::new(context, words.chain(is_open.then(|| "*".into())).collect(), describe).map(Box::new)
             }
             _ => None,
         });

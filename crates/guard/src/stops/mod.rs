@@ -4,6 +4,7 @@ mod commands;
 mod meaning;
 mod paths;
 pub mod pause;
+mod powershell;
 mod protection;
 mod regexes;
 mod tools;
@@ -33,11 +34,13 @@ fn find_within<'a>(
 ) -> Option<Vec<Stop<'a>>> {
     let analysis = match action.deed {
         Deed::Shell(code) => search::analyze_within(context, code, budget),
+        Deed::PowerShell(code) => search::analyze_powershell(context, code, budget),
         _ => Analysis::default(),
     };
     let mut stops = Stops { context, analysis: &analysis, budget, found: Vec::new() };
     tools::find(&mut stops, action);
     commands::find(&mut stops);
+    powershell::find(&mut stops);
     regexes::find(&mut stops, action);
     if !stops.denies() {
         paths::find(&mut stops);
@@ -92,7 +95,10 @@ impl<'a> Stops<'_, 'a> {
                 DoubtKind::Unreadable => self.add(Stop::ask(part, Cause::Unreadable(why)), None),
                 DoubtKind::HiddenCode => {
                     let holds = |rule: &Rule| !self.context.config.excepts_hidden_code(rule, part);
-                    if shell_rules(self.context).any(holds) {
+                    if shell_rules(self.context)
+                        .chain(powershell::rules(self.context, self.analysis))
+                        .any(holds)
+                    {
                         self.add(Stop::ask(part, Cause::HiddenCode(why)), None);
                     }
                 }

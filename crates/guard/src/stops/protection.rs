@@ -110,7 +110,7 @@ fn lowered(path: &Path) -> PathBuf {
 
 pub fn find(stops: &mut Stops, action: &Action) {
     let written = match action.deed {
-        Deed::Shell(_) => return of_shell(stops),
+        Deed::Shell(_) | Deed::PowerShell(_) => return of_shell(stops),
         Deed::Write(path) => vec![path],
         Deed::Mcp if tools::may_change(action.tool) => {
             tools::paths_given(stops, action).into_iter().map(|(path, _)| path).collect()

@@ -46,7 +46,14 @@ fn views(stops: &Stops, action: &Action) -> Vec<(String, bool, Option<usize>)> {
 pub fn find(stops: &mut Stops, action: &Action) {
     let mut all_views = None;
     for rule in stops.context.rules.restricting_regexes() {
-        let Some(tool) = action.tools().find(|tool| rule.matches_tool(tool) != Match::No) else { continue };
+        // A pattern for either shell holds within PowerShell. A rule for a whole tool is about that tool alone.
+        let shells = ["PowerShell", "Bash"].into_iter();
+        let shells = shells
+            .filter(|tool| !stops.analysis.in_powershell.is_empty() && rule.matches(tool, None) == Match::No);
+        let Some(tool) = action.tools().chain(shells).find(|tool| rule.matches_tool(tool) != Match::No)
+        else {
+            continue;
+        };
         let views = all_views.get_or_insert_with(|| views(stops, action));
         let bare = views.is_empty().then(|| (action.tool, true, rule.matches(tool, None)));
         // An exception covers one view at a time: each command in a line that it matches still counts.
