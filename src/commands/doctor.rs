@@ -29,6 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let sections = [
             ("Settings files", &diagnosis.files),
             ("Guard", &diagnosis.guard),
+            ("Sandbox", &diagnosis.sandbox),
             ("Claude Code", &diagnosis.host),
         ];
         for (heading, notes) in sections.into_iter().chain(agents) {
@@ -46,6 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         out.flush()?;
     }
     let is_broken = (diagnosis.guard_installed && !diagnosis.guard_in_force)
+        || diagnosis.sandbox.iter().any(|note| note.status == Status::Broken)
         || diagnosis.agents.iter().any(|report| report.guard_installed && !report.guard_in_force);
     Ok(if is_broken { Outcome::Findings } else { Outcome::Fine })
 }

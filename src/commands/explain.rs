@@ -52,6 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     let (disk, config) = (CachedDisk::new(RealDisk), guard::load_config(policy.places())?);
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
+    let session = session.with_sandbox(sayso_engine::SandboxStart::IfAvailable);
     if args.guard.choice().is_none() {
         policy.guard_warnings().into_iter().for_each(output::warning);
     }

@@ -11,7 +11,8 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History, Learnt, MIN_USES, Origin, Selection, Skipped, Transcripts};
 use sayso_builder::tasks::Tasks;
-use sayso_engine::{CachedDisk, RealDisk, Session, guard};
+use sayso_engine::host::sandbox::obstacle;
+use sayso_engine::{CachedDisk, RealDisk, SandboxStart, Session, guard};
 use sayso_policy::{Mode, Places, Scope, SettingsFile, Sources};
 
 use super::sources::load_and_warn;
@@ -83,6 +84,7 @@ impl Args {
         let tasks = Tasks::new(&session);
         let generaliser =
             Generaliser::new(&session, &tasks, self.with_hook || policy.is_guarded()).for_scope(scope);
+        let session = session.clone().with_sandbox(SandboxStart::IfAvailable);
         let learnt = learn(&session, &generaliser, &history, self.min_uses);
         let mut caveats: Vec<String> = policy.files().iter().filter_map(SettingsFile::warning).collect();
         caveats.extend(history.skipped.unreadable.iter().cloned().chain(skipped_lines(&history.skipped)));
@@ -107,7 +109,9 @@ impl Args {
 impl Replayed<'_> {
     pub fn conditions(&self) -> String {
         let guard = if self.generaliser.is_guarded() { "with" } else { "without" };
-        format!("in {} mode, {guard} the guard", self.session.mode)
+        let is_sandboxed = self.session.policy.sandbox().is_on() && obstacle(self.session).is_none();
+        let sandbox = if is_sandboxed { ", in the sandbox" } else { "" };
+        format!("in {} mode, {guard} the guard{sandbox}", self.session.mode)
     }
 }
 

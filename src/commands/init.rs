@@ -11,14 +11,15 @@ use sayso_builder::generalise::Generaliser;
 use sayso_builder::history::{self, History};
 use sayso_builder::plan::Plan;
 use sayso_builder::project::{self, Effects, Followed};
+use sayso_builder::sandbox::Proposal as SandboxProposal;
 use sayso_builder::tasks::Tasks;
-use sayso_engine::{CachedDisk, Disk, RealDisk, Session, guard, test_file};
+use sayso_engine::{CachedDisk, Disk, RealDisk, SandboxStart, Session, guard, test_file};
 use sayso_policy::install::{self, Setup};
 use sayso_policy::{Places, Policy, Scope, Sources, Verdict, is_recorded_as_trusted};
 
 use super::rules::writable_scope;
 use super::sources::load_and_warn;
-use super::{Outcome, history as transcripts, mcp};
+use super::{Outcome, history as transcripts, mcp, sandbox};
 use crate::output::init::Report;
 use crate::output::{self, Format};
 
@@ -37,6 +38,8 @@ pub struct Args {
     /// Also install the guard, in these settings [default: user]
     #[arg(long, value_name = "SCOPE", num_args = 0..=1, default_missing_value = "user", value_parser = writable_scope())]
     with_hook: Option<Scope>,
+    #[command(flatten)]
+    sandbox: sandbox::Options,
     /// Add the team's own rules: a settings file, or lines of `deny|ask|allow RULE` (repeatable). `sayso sync` keeps them up to date
     #[arg(long, value_name = "FILE")]
     source: Vec<PathBuf>,
@@ -73,6 +76,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let before = load_and_warn(&Sources::trusted(&places));
     let disk = CachedDisk::new(RealDisk);
 
+    ensure!(is_for_project || !args.sandbox.sandbox, "--sandbox is for one project; leave out --scope user");
+    let choices = args.sandbox.choices(&before)?;
     let followed = (!args.source.is_empty())
         .then(|| Followed::read(&before, args.scope, &args.source, &[]))
         .transpose()?;
@@ -85,7 +90,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         found.stale.clone_from(&followed.stale);
     }
     let own = plan.policy(&before);
-    found.fit(&own, args.scope, &disk);
+    let sandboxed = choices.as_ref().map(|_| SandboxProposal::trial(&own, &History::default(), &disk));
+    found.fit(sandboxed.as_ref().unwrap_or(&own), args.scope, &disk);
     found.prune(&own, &disk, before.is_guarded() || args.with_hook.is_some());
     for (file, cause) in &found.problems {
         output::warning(format_args!("skipped {}: {cause}", file.display()));
@@ -110,6 +116,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     } else {
         transcripts::read(&places, store, None)?
     };
+    let ruled = plan.policy(&before);
+    let sandbox = choices.map(|choices| SandboxProposal::for_project(&ruled, &past, &choices, &disk));
+    sandbox.iter().try_for_each(|sandbox| sandbox.plan(&mut plan, args.include_review))?;
     let learnt = args.learn(&plan.policy(&before), &past, &disk)?;
     let (to_write, held_back) = learnt.split(|rule| args.include_review || !rule.review);
     plan.add_rules(&places, &to_write)?;
@@ -125,9 +134,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     plan.keep_local_file_out_of_git(&places)?;
 
+    let sandbox = sandbox.as_ref().map(|proposal| (proposal, args.include_review));
     let broad = broad_rules(&before, &after);
-    let report = Report { found: &found, before: &before, after: &after, plan: &plan, effects, broad };
+    let report =
+        Report { found: &found, before: &before, after: &after, plan: &plan, effects, broad, sandbox };
     args.conclude(&report, &plan, &places)?;
+    if is_for_project {
+        sandbox::mention(&after, &past, &disk);
+    }
     Ok(Outcome::Fine)
 }
 
@@ -138,6 +152,7 @@ impl Args {
         let tasks = Tasks::new(&session);
         let generaliser =
             Generaliser::new(&session, &tasks, policy.is_guarded()).for_scope(self.history_scope);
+        let session = session.clone().with_sandbox(SandboxStart::IfAvailable);
         Ok(transcripts::learn(&session, &generaliser, past, KNOWN_USES).proposal(self.history_scope))
     }
 
@@ -149,6 +164,10 @@ impl Args {
         let writes =
             has_changes && (self.write || (self.format == Format::Text && output::confirm("Apply this?")));
         if writes {
+            report
+                .sandbox
+                .into_iter()
+                .try_for_each(|(proposal, all)| sandbox::make_folders(proposal, all))?;
             plan.apply()?;
         }
         if self.format == Format::Json {

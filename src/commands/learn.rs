@@ -52,6 +52,7 @@ struct Answer<'a> {
     keeps_asking: &'a [Asking],
     #[serde(skip_serializing_if = "Option::is_none")]
     tidy: Option<&'a Tidying>,
+    sandbox: serde_json::Value,
     written: bool,
 }
 
@@ -61,8 +62,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let tidying = args.tidy.then(|| args.tidying(&replayed));
         let changes = Change::all(learnt, tidying.as_ref());
         let chosen: Vec<Change> = changes.iter().copied().filter(|change| args.takes(change)).collect();
+        let refused = sayso_builder::sandbox::Proposal::from_refusals(session.policy, history);
+        let widen = || super::sandbox::write(&refused, args.include_review, session.policy);
         if args.format == Format::Json {
-            let written = args.write && write(session.places, args.scope, &chosen)?;
+            let written = args.write && (write(session.places, args.scope, &chosen)? | widen()?);
             let Learnt { total, rules, directories, keeps_asking, .. } = learnt;
             let (transcripts, skipped, tidy) = (history.transcripts, &history.skipped, tidying.as_ref());
             let total = *total;
@@ -74,11 +77,22 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
                 directories,
                 keeps_asking,
                 tidy,
+                sandbox: output::sandbox::proposal_json(&refused),
                 written,
             })?;
             return Ok(Outcome::Fine);
         }
         args.print(&replayed, tidying.as_ref())?;
+        output::sandbox::write_proposal(
+            &mut output::stdout(),
+            &refused,
+            args.include_review,
+            session.places,
+        )?;
+        let widens = refused.settings.iter().any(|setting| args.include_review || !setting.review);
+        if widens && (args.write || output::confirm("Add this to the sandbox?")) {
+            widen()?;
+        }
         if args.write {
             write(session.places, args.scope, &chosen)?;
         } else if output::can_ask() && !changes.is_empty() {

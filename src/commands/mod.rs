@@ -19,6 +19,7 @@ mod pause;
 mod profile;
 mod report;
 mod rules;
+mod sandbox;
 mod serve;
 mod sources;
 mod sync;

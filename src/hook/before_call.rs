@@ -56,6 +56,7 @@ pub fn answer(args: &Args, event: &Event) -> anyhow::Result<Outcome> {
     let builtin = Config::builtin();
     let transcript = event.transcript_path.clone().map(Transcript::at);
     let mut session = session(event, &policy, config.as_ref().unwrap_or(&builtin));
+    session.sandbox = super::sandbox::start(&policy);
     session.conversation = transcript.as_ref().map(|transcript| transcript as _);
     let (call, weighed) = guard::weigh_parts(&session, &event.parts, may_allow(event, &session))
         .ok_or(sayso_agents::EventError::NoTool)?;

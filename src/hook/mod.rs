@@ -10,6 +10,7 @@ mod lapse;
 mod message;
 mod plugin;
 mod regex_upkeep;
+mod sandbox;
 mod start_up;
 
 use std::io::{Read, Write};

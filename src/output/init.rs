@@ -26,6 +26,8 @@ pub struct Report<'a> {
     pub effects: Effects,
     /// On the user's own rules.
     pub broad: Vec<Finding>,
+    /// With whether its entries for review are taken.
+    pub sandbox: Option<(&'a sayso_builder::sandbox::Proposal<'a>, bool)>,
 }
 
 impl Report<'_> {
@@ -42,6 +44,9 @@ impl Report<'_> {
             .map(|(verdict, rule)| (&**rule, format!("no longer {verdict} in your source")));
         list(&mut out, "Taken out", stale.collect(), usize::MAX)?;
         let places = self.after.places();
+        if let Some((proposal, with_review)) = self.sandbox {
+            super::sandbox::write_proposal(&mut out, proposal, with_review, places)?;
+        }
         if !self.before.is_guarded()
             && let Some(guard) = self.after.guard_installations().first()
         {
@@ -186,6 +191,7 @@ impl Report<'_> {
             "removed": Value::from_iter(self.found.stale.iter().map(|(list, rule)| json!({"list": list, "rule": rule}))),
             "left_out": self.found.left_out,
             "broad": broad.collect::<Vec<_>>(),
+            "sandbox": self.sandbox.map(|(proposal, _)| super::sandbox::proposal_json(proposal)),
             "effects": self.effects,
             "files": self.plan.changes().map(|file| file.path.to_string_lossy()).collect::<Vec<_>>(),
             "written": written,
@@ -193,7 +199,7 @@ impl Report<'_> {
     }
 }
 
-fn column<'t>(texts: impl Iterator<Item = &'t str>) -> usize {
+pub(super) fn column<'t>(texts: impl Iterator<Item = &'t str>) -> usize {
     texts.map(|text| text.chars().count()).filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
 }
 

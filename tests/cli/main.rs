@@ -23,6 +23,8 @@ mod processes;
 mod profile;
 mod report;
 mod rules;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod schema;
 mod scratch;
 mod serve;

@@ -47,6 +47,15 @@ impl<'a> Transcript<'a> {
         self
     }
 
+    /// A command that ran and printed this.
+    pub fn printed(&mut self, command: &str, output: &str) -> &mut Self {
+        self.call("Bash", json!({"command": command}), json!({"decision": "accept", "source": "config"}));
+        let mut result: Value = serde_json::from_str(&self.lines.pop().unwrap()).unwrap();
+        result["message"]["content"][0]["content"] = output.into();
+        self.lines.push(result.to_string());
+        self
+    }
+
     pub fn save(&self) {
         let folder =
             self.scratch.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");

@@ -23,6 +23,7 @@ const MEND: &str = "run `sayso install` again";
 pub struct Diagnosis {
     pub files: Vec<Note>,
     pub guard: Vec<Note>,
+    pub sandbox: Vec<Note>,
     pub host: Vec<Note>,
     pub agents: Vec<agents::AgentReport>,
     pub guard_installed: bool,
@@ -47,7 +48,7 @@ pub enum Status {
     Broken,
 }
 
-fn note(status: Status, message: impl AsRef<str>) -> Note {
+pub(crate) fn note(status: Status, message: impl AsRef<str>) -> Note {
     Note { status, message: secrets::mask(message.as_ref()).into() }
 }
 
@@ -101,6 +102,7 @@ pub fn diagnose(policy: &Policy) -> Diagnosis {
     Diagnosis {
         files,
         guard,
+        sandbox: crate::sandbox_start::notes(policy),
         host,
         agents: agents::diagnose(policy.places()),
         guard_installed,

@@ -20,6 +20,7 @@ mod respellings;
 mod risks;
 mod safeguarded;
 mod samples;
+pub mod sandbox_start;
 
 pub use accepted::accept;
 pub use audit::{Audit, Context};

@@ -9,6 +9,7 @@ pub mod merge;
 pub mod plan;
 pub mod project;
 mod proposal;
+pub mod sandbox;
 pub mod tasks;
 mod trial;
 

@@ -39,6 +39,12 @@ pub enum Origin {
     History { calls: usize },
     /// An MCP server's own description of its tools.
     Server(String),
+    /// A rule that an entry of the sandbox makes hold.
+    Rule(String),
+    /// The environment, the home folder or the system.
+    Machine,
+    /// An option on the command line.
+    Choice,
 }
 
 impl Proposed {
@@ -133,6 +139,9 @@ impl fmt::Display for Origin {
             Self::File(path) | Self::Source(path) => path.display().fmt(out),
             Self::History { calls: 1 } => out.write_str("history, 1 call"),
             Self::History { calls } => write!(out, "history, {calls} calls"),
+            Self::Rule(rule) => out.write_str(rule),
+            Self::Machine => out.write_str("this machine"),
+            Self::Choice => out.write_str("your choice"),
             Self::Server(name) => write!(out, "server {name}"),
         }
     }

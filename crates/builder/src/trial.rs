@@ -14,7 +14,10 @@ pub fn with_rules(policy: &Policy, rules: impl IntoIterator<Item = (Verdict, Str
 
 /// The same session under another policy.
 pub fn under<'a>(session: &Session<'a>, policy: &'a Policy) -> Session<'a> {
-    Session::new(policy, session.disk).in_mode(session.mode).with_guard(session.guard)
+    Session::new(policy, session.disk)
+        .in_mode(session.mode)
+        .with_guard(session.guard)
+        .with_sandbox(session.sandbox)
 }
 
 /// The rules on trial by which a decision allows its call.

@@ -17,6 +17,7 @@ mod transcript;
 pub use decision::{Decision, Open, Reason, Remedy, Step};
 pub use disk::{CachedDisk, RealDisk};
 pub use guard::decide_guarded;
+pub use host::sandbox::SandboxStart;
 pub use sayso_agents::Call;
 pub use sayso_guard::{Disk, FileKind, MemoryDisk, paths};
 pub use session::Session;

@@ -7,7 +7,7 @@ use sayso_agents::{Agent, CLAUDE};
 use sayso_guard::{Context, Conversation, Readings, Stance};
 use sayso_policy::{Levels, Mode, Places, Policy};
 
-use crate::{Disk, FileKind, guard, paths};
+use crate::{Disk, FileKind, SandboxStart, guard, paths};
 
 static BUILTIN_GUARD: guard::Config = guard::Config::builtin();
 
@@ -26,6 +26,8 @@ pub struct Session<'a> {
     pub safeguards: Levels,
     /// Only the hook knows it.
     pub conversation: Option<&'a dyn Conversation>,
+    /// Whether a sandbox that the settings switch on is counted on. At first it is not.
+    pub sandbox: SandboxStart,
     /// Where the shell stands, with links resolved. Change it with [`Session::in_folder`].
     pub cwd: PathBuf,
     /// Each as written and, where that differs, with its links resolved.
@@ -54,6 +56,7 @@ impl<'a> Session<'a> {
             mode: Mode::Default,
             agent: &CLAUDE,
             guard: &BUILTIN_GUARD,
+            sandbox: SandboxStart::Never,
             safeguards: policy.safeguards(),
             conversation: None,
             cwd: places.project.clone(),
@@ -70,6 +73,10 @@ impl<'a> Session<'a> {
 
     pub fn with_guard(self, guard: &'a guard::Config) -> Self {
         Self { guard, readings: Arc::default(), ..self }
+    }
+
+    pub fn with_sandbox(self, sandbox: SandboxStart) -> Self {
+        Self { sandbox, ..self }
     }
 
     pub fn in_folder(self, folder: &Path) -> Self {
@@ -98,6 +105,7 @@ impl<'a> Session<'a> {
                 allows: matches!(self.mode, Mode::Default | Mode::AcceptEdits | Mode::DontAsk),
                 reads_freely: true,
                 edits_freely: self.mode == Mode::AcceptEdits,
+                is_confined: false,
                 reads_outside: !self.policy.blocks_reads_outside(),
                 is_unattended: matches!(self.mode, Mode::DontAsk | Mode::BypassPermissions),
                 types_unseen: self.agent.types_unseen,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use sayso_engine::host::sandbox::{self, Placement};
-use sayso_engine::{Call, MemoryDisk, Remedy, Session, host};
+use sayso_engine::{Call, MemoryDisk, Remedy, SandboxStart, Session, host};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 use serde::Deserialize;
 use serde_json::Value;
@@ -68,7 +68,7 @@ impl Scenario {
             .iter()
             .map(|(&scope, it)| SettingsFile::parse(scope, places.file(scope), text_of(it)));
         let policy = Policy::from_files(&places, files);
-        run(&Session::new(&policy, &disk).in_mode(self.mode));
+        run(&Session::new(&policy, &disk).in_mode(self.mode).with_sandbox(SandboxStart::IfAvailable));
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Stance {
     pub edits_freely: bool,
     /// An allow rule may open files outside the working directories.
     pub reads_outside: bool,
+    /// This action is certain to run in a sandbox, and the user lets what runs there run unasked.
+    pub is_confined: bool,
     /// Nobody may be there to answer a question.
     pub is_unattended: bool,
     /// The agent can type into a program that it has started, and the guard would not see the text.
@@ -109,6 +111,7 @@ impl<'a> Context<'a> {
                 edits_freely: false,
                 reads_outside: true,
                 is_unattended: false,
+                is_confined: false,
                 types_unseen: false,
             },
             safeguards: Levels::default(),

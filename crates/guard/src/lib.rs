@@ -24,6 +24,7 @@
 
 mod action;
 pub mod config;
+mod confined;
 mod context;
 mod disk;
 pub mod paths;
@@ -39,6 +40,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use action::{Action, Deed};
 pub use config::{Config, ConfigError};
+pub use confined::Confined;
 pub use context::{Agent, Context, SettingsPaths, Stance};
 pub use disk::{Disk, FileKind, MemoryDisk};
 pub use prove::{Gap, Grant, Ground, Lack, Proof, Start, Unsupported};
@@ -52,6 +54,8 @@ pub enum Answer<'a> {
     /// At least one. The strictest decides.
     Stop(Vec<Stop<'a>>),
     Allow(Proof<'a>),
+    /// Allowed without a proof, since a sandbox holds it. Only given under [`Stance::is_confined`].
+    Confined(Confined),
     /// The action is left to the agent's own checks.
     Silent(Gap),
 }
@@ -73,7 +77,8 @@ pub fn decide<'a>(context: &Context<'a>, action: &Action) -> Answer<'a> {
         if !stops.is_empty() {
             return Answer::Stop(stops);
         }
-        prove::action(context, action).map_or_else(Answer::Silent, Answer::Allow)
+        let unproved = |gap| confined::admit(context, action).map_or(Answer::Silent(gap), Answer::Confined);
+        prove::action(context, action).map_or_else(unproved, Answer::Allow)
     }));
     answer.unwrap_or_else(|_| {
         Answer::Stop(vec![Stop::ask(action.tool, Cause::Unreadable("it met a fault in sayso".into()))])

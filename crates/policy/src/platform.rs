@@ -15,6 +15,9 @@ pub const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
+/// Whether that sandbox is built of mounts and namespaces. It then covers single files, and has its own loopback.
+pub const SANDBOX_MOUNTS: bool = cfg!(target_os = "linux");
+
 /// Where Claude Code has a sandbox: its name for this system, and the programs that the sandbox needs.
 pub const SANDBOX: Option<(&str, &[&str])> = if cfg!(target_os = "macos") {
     Some(("macos", &["sandbox-exec"]))
@@ -48,6 +51,14 @@ pub fn open_without_blocking(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits() as i32);
     options.read(true).open(path)
+}
+
+/// The number of the user who runs this process. Windows has none.
+pub fn user_id() -> u32 {
+    #[cfg(unix)]
+    return rustix::process::geteuid().as_raw();
+    #[cfg(not(unix))]
+    return 0;
 }
 
 /// Whether this user owns the file. On Windows the host never takes that as shown.
@@ -186,4 +197,22 @@ pub fn replace_process(command: &mut std::process::Command) -> io::Result<u8> {
     return Err(std::os::unix::process::CommandExt::exec(command));
     #[cfg(not(unix))]
     return Ok(command.status()?.code().and_then(|code| code.try_into().ok()).unwrap_or(1));
+}
+
+/// Whether the host with this process id has started its sandbox: it then keeps a relay to its proxy running.
+#[cfg(target_os = "linux")]
+pub fn runs_sandbox(host: u32) -> bool {
+    let children = std::fs::read_to_string(format!("/proc/{host}/task/{host}/children")).unwrap_or_default();
+    children.split_whitespace().filter_map(|child| command_line(child.parse().ok()?)).any(|words| {
+        matches!(&words[..], [_, socket, ..] if socket.starts_with("UNIX-LISTEN:") && socket.contains("/claude-http-"))
+    })
+}
+
+/// The sandbox of macOS is part of the system, so only a device manager's profile could keep it off.
+#[cfg(not(target_os = "linux"))]
+pub fn runs_sandbox(_host: u32) -> bool {
+    let profiles = Path::new("/Library/Managed Preferences");
+    let folders = [profiles.to_owned(), profiles.join(std::env::var_os("USER").unwrap_or_default())];
+    cfg!(target_os = "macos")
+        && !folders.iter().any(|folder| folder.join("com.anthropic.claudecode.plist").exists())
 }

@@ -27,6 +27,13 @@ mod misspelt_key;
 mod path_escape;
 mod path_unbounded;
 mod prompts_skipped;
+mod sandbox_exclusion;
+mod sandbox_ignored;
+mod sandbox_socket;
+mod sandbox_unavailable;
+mod sandbox_unbound;
+mod sandbox_upload;
+mod sandbox_writable;
 mod saved_scrap;
 mod secret_in_rule;
 mod shadowed_rule;
@@ -81,6 +88,13 @@ pub static CHECKS: &[&Check] = &[
     &path_unbounded::CHECK,
     &domain_wildcard::CHECK,
     &unprotected_secret::CHECK,
+    &sandbox_unavailable::CHECK,
+    &sandbox_exclusion::CHECK,
+    &sandbox_writable::CHECK,
+    &sandbox_socket::CHECK,
+    &sandbox_upload::CHECK,
+    &sandbox_unbound::CHECK,
+    &sandbox_ignored::CHECK,
     &committed_local::CHECK,
     &leaky_rule::CHECK,
     &bash_trailing_wildcard::CHECK,

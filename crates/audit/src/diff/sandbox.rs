@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use sayso_policy::Policy;
-use sayso_policy::sandbox::{List, Switch};
+use sayso_policy::sandbox::{List, Switch, upload_host, way_out};
+use sayso_policy::{Policy, Scope};
 
 use super::Change;
 use super::ChangeKind::{Loosened, Tightened};
@@ -85,7 +85,17 @@ pub fn changes(old: &Policy, new: &Policy) -> Vec<Change> {
                 _ => list.grants() == is_new,
             };
             let fate = if is_new { "added" } else { "gone" };
-            changes.push(Change::new(kind(is_looser), entry, format!("{} {fate}", noun(list)), None));
+            let danger = match list {
+                _ if !is_new => None,
+                List::AllowedDomains => {
+                    upload_host(entry).map(|_| "; anyone can have data sent there".to_owned())
+                }
+                List::AllowWrite => way_out(&new.sandbox().path(entry, Scope::Project), new.places())
+                    .map(|what| format!("; code could change {what}")),
+                _ => None,
+            };
+            let message = format!("{} {fate}{}", noun(list), danger.unwrap_or_default());
+            changes.push(Change::new(kind(is_looser), entry, message, None));
         }
     }
     changes

@@ -12,6 +12,7 @@ pub struct History {
     pub entries: Vec<Entry>,
     pub transcripts: usize,
     pub skipped: Skipped,
+    pub refused_by_sandbox: crate::sandbox::Refusals,
 }
 
 /// One distinct call and every time it was made.

@@ -1,7 +1,7 @@
 //! What a proposal changes: the same calls, decided before and after it.
 
 use rayon::prelude::*;
-use sayso_engine::{Call, Decision, Disk, Open, Session, decide_guarded, host};
+use sayso_engine::{Call, Decision, Disk, Open, SandboxStart, Session, decide_guarded, host};
 use sayso_policy::{Mode, Policy, Verdict};
 use serde::Serialize;
 
@@ -46,7 +46,7 @@ impl Effects {
         let change = |mode, tally: &dyn Fn(&Session, Decide) -> Tally| {
             let [before, after] = [before, after].map(|policy| {
                 let decide: Decide = if policy.is_guarded() { decide_guarded } else { host::decide };
-                tally(&Session::new(policy, disk).in_mode(mode), decide)
+                tally(&Session::new(policy, disk).in_mode(mode).with_sandbox(SandboxStart::Certain), decide)
             });
             Change { before, after }
         };

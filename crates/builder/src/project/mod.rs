@@ -25,7 +25,7 @@ use serde::Serialize;
 pub use self::effects::{Change, Effects, Tally};
 pub use self::expectations::{Expectation, expectations, with_expectations};
 pub use self::followed::{FollowError, Followed};
-use self::layout::Layout;
+pub(crate) use self::layout::Layout;
 use self::mentions::Mentioned;
 use self::task_rules::{Candidate, Ruling};
 use crate::generalise::{Basis, Generaliser, Lesson};

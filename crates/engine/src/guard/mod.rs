@@ -72,9 +72,14 @@ fn weigh_action<'a>(
     let leaves_sandbox = call.input.get("dangerouslyDisableSandbox").is_some_and(|asked| asked != false);
     let mode_allows = context.stance.allows;
     context.stance.allows &= may_allow && !leaves_sandbox;
+    context.stance.is_confined = host::sandbox::is_confined(session, call);
     match decide(&context, action) {
         Answer::Stop(stops) => Ok(Decision::from_steps(stops.into_iter().map(Step::from).collect())),
         Answer::Allow(proof) => Ok(Decision::from_steps(proof.grants().iter().map(Step::from).collect())),
+        Answer::Confined(_) => {
+            let command = call.content().unwrap_or_default().trim().to_owned();
+            Ok(Step::new(command, Verdict::Allow, Reason::Sandboxed).into())
+        }
         Answer::Silent(gap) if gap.is_pause() => Err(gap),
         Answer::Silent(_) if !may_allow => Err(Gap::new(
             &call.tool,

@@ -11,6 +11,16 @@ use crate::{Call, Decision, FileKind, Reason, Session, Step};
 
 pub(super) const LEAVES: &str = "it asks to leave the sandbox, and no rule names its commands";
 
+/// What is taken for granted about a sandbox that the settings switch on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SandboxStart {
+    /// The rules alone are judged, or it is not sure to be there.
+    Never,
+    /// It starts if this machine has what it needs.
+    IfAvailable,
+    Certain,
+}
+
 /// Where a shell command runs while the sandbox is on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -49,14 +59,15 @@ pub fn obstacle(session: &Session) -> Option<Obstacle> {
     (!missing.is_empty()).then_some(Obstacle::Missing(missing))
 }
 
-/// `None` if the sandbox is off, or the call is no shell command.
+/// `None` if the sandbox is off or not counted on, or the call is no shell command.
 pub fn placement(session: &Session, call: &Call) -> Option<Placement> {
     let sandbox = session.policy.sandbox();
-    let command = call.command().filter(|_| sandbox.is_on())?;
+    let counts = session.sandbox != SandboxStart::Never && session.agent.is_claude();
+    let command = call.command().filter(|_| counts && sandbox.is_on())?;
     let excluded: Vec<_> = sandbox.texts(List::ExcludedCommands).map(CommandPattern::parse).collect();
     let asks_to_leave =
         call.input.get("dangerouslyDisableSandbox").is_some_and(|it| it == true || it == "true");
-    Some(match obstacle(session) {
+    Some(match (session.sandbox == SandboxStart::IfAvailable).then(|| obstacle(session)).flatten() {
         Some(obstacle) => Placement::Unavailable(obstacle),
         None if Judge::new(session).is_excluded(command, &excluded) => Placement::Excluded,
         None if asks_to_leave && sandbox.has(Switch::AllowUnsandboxed) => Placement::Leaves,
@@ -82,6 +93,7 @@ pub fn is_confined(session: &Session, call: &Call) -> bool {
     };
     sandbox.has(Switch::FailIfUnavailable)
         && !sandbox.has(Switch::FilesystemDisabled)
+        && sandbox.texts(List::EnabledPlatforms).next().is_none()
         && call.input.get("dangerouslyDisableSandbox").is_none_or(|it| it == false)
         && !sandbox.written(List::ExcludedCommands).any(|(entry, _)| may_match(&entry.text))
         && placement(session, call) == Some(Placement::Inside)

@@ -1,9 +1,13 @@
 //! The settings of Claude Code's sandbox, from all files together. See `docs/sandbox.md`.
 
+mod binding;
+mod holes;
 mod keys;
 
 use std::path::PathBuf;
 
+pub use self::binding::Shortfall;
+pub use self::holes::{upload_host, way_out};
 pub use self::keys::{Block, Entry, List, Switch};
 use crate::paths::{expand, normalize};
 use crate::{DomainPattern, Policy, Rule, Scope, SettingsFile, Verdict};
@@ -126,20 +130,25 @@ impl<'p> Sandbox<'p> {
         programs.find(|(it, path)| *it == name && path.starts_with('/')).map(|(_, path)| path.as_str())
     }
 
+    /// Whether a connection to the host is settled, one way or the other, without a prompt.
+    pub fn is_listed(self, host: &str, port: u16) -> bool {
+        self.listing(host, port).is_some()
+    }
+
     /// What the lists and the `WebFetch` rules say to a connection from inside.
     pub fn reach(self, host: &str, port: u16) -> Verdict {
-        let is_listed = |list| self.texts(list).any(|entry| names_host(entry, host, port));
+        let is_strict = || self.has(Switch::ManagedDomainsOnly) || self.has(Switch::StrictAllowlist);
+        self.listing(host, port).unwrap_or_else(|| if is_strict() { Verdict::Deny } else { Verdict::Ask })
+    }
+
+    fn listing(self, host: &str, port: u16) -> Option<Verdict> {
+        let is_in = |list| self.texts(list).any(|entry| names_host(entry, host, port));
         let rules = |verdict| self.policy.in_force().domain(verdict, host);
         let counts = |rule: &Rule| self.why_ignored(List::AllowedDomains, rule.source.scope).is_none();
-        if is_listed(List::DeniedDomains) || rules(Verdict::Deny).next().is_some() {
-            Verdict::Deny
-        } else if is_listed(List::AllowedDomains) || rules(Verdict::Allow).any(counts) {
-            Verdict::Allow
-        } else if self.has(Switch::ManagedDomainsOnly) || self.has(Switch::StrictAllowlist) {
-            Verdict::Deny
-        } else {
-            Verdict::Ask
+        if is_in(List::DeniedDomains) || rules(Verdict::Deny).next().is_some() {
+            return Some(Verdict::Deny);
         }
+        (is_in(List::AllowedDomains) || rules(Verdict::Allow).any(counts)).then_some(Verdict::Allow)
     }
 }
 

@@ -73,6 +73,7 @@ impl Allowed {
             }
             Answer::Silent(gap) => Err(format!("`{}`: {}", gap.part, gap.why)),
             Answer::Stop(stops) => Err(format!("`{}`: {}", stops[0].part, stops[0].cause)),
+            Answer::Confined(_) => Err("the terminal has no sandbox".to_owned()),
         }
     }
 }

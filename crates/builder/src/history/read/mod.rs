@@ -23,6 +23,7 @@ use self::record::Record;
 use self::session::Follower;
 use self::tally::Tally;
 use super::{History, Skipped};
+use crate::sandbox::Refusals;
 
 /// How many calls a thread gathers before it takes the shared tally's lock.
 const BATCH: usize = 64;
@@ -64,11 +65,15 @@ impl<'a> Transcripts<'a> {
     /// `advance` is told of each further stretch of bytes that has been read.
     pub fn read(&self, advance: impl Fn(u64) + Sync) -> History {
         let tally = Mutex::new(Tally::new(self.selection.zone.clone()));
+        let refused = Mutex::default();
         let skipped = (self.files.iter().par_bridge())
-            .map_init(Splitter::new, |splitter, file| self.read_one(file, splitter, &tally, &advance))
+            .map_init(Splitter::new, |splitter, file| {
+                self.read_one(file, splitter, &tally, &refused, &advance)
+            })
             .reduce(Skipped::default, Skipped::merge);
         let tally = tally.into_inner().expect("no reader panicked");
-        History { entries: tally.into_entries(), transcripts: self.files.len(), skipped }
+        let refused_by_sandbox = refused.into_inner().expect("no reader panicked");
+        History { refused_by_sandbox, entries: tally.into_entries(), transcripts: self.files.len(), skipped }
     }
 
     fn read_one(
@@ -76,9 +81,10 @@ impl<'a> Transcripts<'a> {
         file: &Transcript,
         splitter: &mut Splitter,
         tally: &Mutex<Tally>,
+        refused: &Mutex<Refusals>,
         advance: &impl Fn(u64),
     ) -> Skipped {
-        let mut skipped = Skipped::default();
+        let (mut skipped, mut refusals) = (Skipped::default(), Refusals::default());
         let mut follower = Follower::new(&self.checkouts, file.may_be_foreign, self.selection.since);
         let hand_over = |follower: &mut Follower| {
             let mut tally = tally.lock().expect("no reader panicked");
@@ -91,7 +97,11 @@ impl<'a> Transcripts<'a> {
                 skipped.damaged_lines += u64::from(matches!(record, Record::Damaged));
                 skipped.other_records +=
                     u64::from(matches!(record, Record::Other) && !text.trim_ascii().is_empty());
+                let (is_result, finished) = (matches!(record, Record::Results(_)), follower.finished.len());
                 follower.follow(record);
+                if is_result && follower.finished[finished..].iter().any(|event| event.call.tool == "Bash") {
+                    refusals.note(text);
+                }
                 if follower.finished.len() >= BATCH {
                     hand_over(&mut follower);
                 }
@@ -103,6 +113,7 @@ impl<'a> Transcripts<'a> {
         }
         follower.stop_waiting();
         hand_over(&mut follower);
+        refused.lock().expect("no reader panicked").merge(refusals);
         skipped
     }
 }
