@@ -295,6 +295,23 @@ fn a_push_is_offered_for_review_only_where_a_safeguard_stops_the_harmful_ones() 
 }
 
 #[test]
+fn a_safeguard_earns_no_wildcard_over_every_task() {
+    let learnt = after(&["./gradlew assemble", "./gradlew :app:test --tests A"], &["--with-hook"]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(./gradlew :app:test *)", "Bash(./gradlew assemble)"]);
+    assert!(learnt["rules"][1]["review"].is_string());
+}
+
+#[test]
+fn a_deletion_in_a_folder_does_not_hold_back_its_edit_rule() {
+    let scratch = Scratch::new();
+    let mut transcript = Transcript::new(&scratch);
+    scratch.write("src/dist/a.js", "").write(".gitignore", "dist\n").track(&[]);
+    transcript.approve_call("Edit", json!({"file_path": scratch.project.join("src/a.ts")}));
+    transcript.approve(&["rm -r src/dist", "rm src/gone.ts"]).save();
+    assert_eq!(texts(&learn(&scratch, &["--with-hook"])["rules"], "text"), ["Edit(/src/**)"]);
+}
+
+#[test]
 fn secrets_reach_neither_a_rule_nor_the_output() {
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
     let learnt = after(&[&format!("acme --token={token}"), &format!("git commit -m {token}")], &[]);

@@ -2,7 +2,7 @@
 
 use sayso_audit::{Audit, Half, shows_code};
 use sayso_engine::{Call, Session};
-use sayso_policy::{Pattern, Policy, Verdict};
+use sayso_policy::{Levels, Pattern, Policy, Verdict};
 use sayso_programs::{Class, Extension, ExtensionKind};
 use sayso_shell::Arg;
 
@@ -85,8 +85,12 @@ impl Generaliser<'_> {
         let builds = named.class == Class::Builds;
         let mut leaks = self.catalog.extensions(&prefix);
         leaks.retain(|leak| !(is_safeguarded && matches!(leak.class(), Class::Deletes | Class::Publishes)));
-        let allows =
-            |session: &Session, line: &str| self.decide(session, &Call::bash(line)).verdict == Verdict::Allow;
+        // The rule must hold by itself: a safeguard knows only the harms that have a name.
+        let allows = |session: &Session, line: &str| {
+            let mut session = session.clone();
+            session.safeguards = Levels::OFF;
+            self.decide(&session, &Call::bash(line)).verdict == Verdict::Allow
+        };
         let line =
             |leak: &Extension| format!("{} {}", wrapper.join(" "), leak.command()).trim_start().to_owned();
 

@@ -16,6 +16,8 @@ const ROUTINE_CHANGES: &str = "mkdir, touch, gofmt, goimports, rustfmt, swift fo
     cmake --build, go mod tidy, go mod download, go mod vendor, cargo fetch, npm ci, uv sync, uv lock, bundle install";
 /// Build tools that an option turns into a general runner: `cmake -E`.
 const MULTI_TOOLS: [&str; 1] = ["cmake"];
+/// Build tools that take each operand for one more task.
+const MANY_TASKS: [&str; 5] = ["gradle", "gradlew", "mvn", "mvnd", "mvnw"];
 /// They can change the rules themselves.
 const RULE_KEEPERS: [&str; 2] = ["claude", "sayso"];
 
@@ -51,6 +53,9 @@ impl Generaliser<'_> {
             return Err(Lesson::Nothing);
         }
 
+        if let Some(named) = filtered_tests(argv, invocation) {
+            return Ok(named);
+        }
         let prefixes = self.prefixes(argv, invocation, &bare, &title);
         let basis = if prefixes.is_empty() { Basis::Consent } else { Basis::Known };
         let told = names::of_command(&title).filter(|why| matches!(why, Caution::Deletes | Caution::Secret));
@@ -91,8 +96,8 @@ impl Generaliser<'_> {
                 .collect();
         }
         let is_routine = invocation.class <= Class::Builds || bare.class == Class::Builds || is_listed(title);
-        let plain =
-            (is_routine && !MULTI_TOOLS.contains(&title)).then(|| [canonical, argv[..words].to_vec()]);
+        let plain = (is_routine && !MULTI_TOOLS.contains(&title) && !MANY_TASKS.contains(&title))
+            .then(|| [canonical, argv[..words].to_vec()]);
         plain.into_iter().flatten().chain(with_option).collect()
     }
 
@@ -119,6 +124,18 @@ impl Generaliser<'_> {
             };
         names_files && writes_files(invocation)
     }
+}
+
+/// `gradle test --tests A` differs each time, but its wildcard would admit a second task too.
+fn filtered_tests(argv: &[Arg], invocation: &Invocation) -> Option<Named> {
+    let last = invocation.operands.last().filter(|_| MANY_TASKS.contains(&invocation.program.as_str()))?;
+    let words = argv.iter().rposition(|word| word == last)? + 1;
+    let open = form(&argv[..words], true, None).filter(|_| is_filter(&argv[words..]))?;
+    Some(Named { forms: vec![open], basis: Basis::Review("further words can name another task".into()) })
+}
+
+fn is_filter(options: &[Arg]) -> bool {
+    options.iter().any(|word| word.prefix() == "--tests" || word.prefix().starts_with("-Dtest="))
 }
 
 fn is_listed(name: &str) -> bool {

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use sayso_engine::guard::Lack;
 use sayso_engine::{Call, Session, decide_guarded, guard};
-use sayso_policy::{Policy, Verdict, secrets};
+use sayso_policy::{Policy, Verdict, paths, secrets};
 
 use super::Asking;
+use super::directories::place_of;
 use super::examples::{Examples, Shown};
 use super::replay::{Replay, Replayed};
 use super::search::Search;
@@ -39,7 +41,10 @@ pub fn keeps_asking(
             {
                 (Caution::NeedsGuard, "harmless commands".to_owned(), None)
             }
-            cause => cause.unwrap_or_else(|| (Caution::Unreadable, obstacle(&session, &past), None)),
+            cause => cause.unwrap_or_else(|| {
+                let (why, what) = obstacle(&session, &past);
+                (why, what, None)
+            }),
         };
         ((why, what), rule.cloned())
     };
@@ -84,9 +89,13 @@ fn subject(rule: &str) -> String {
 }
 
 /// What stands in the way of a call that lacks no rule.
-fn obstacle(session: &Session, call: &Call) -> String {
-    match guard::weigh(session, call) {
-        Err(gap) if call.command().is_some() => format!("commands where {}", gap.why),
-        _ => call.tool.clone(),
+fn obstacle(session: &Session, call: &Call) -> (Caution, String) {
+    match guard::weigh(session, call).map_err(|gap| gap.why) {
+        Err(Lack::Outside(path)) => {
+            let path = paths::expand(&session.places.home, &session.cwd, path);
+            (Caution::Outside, place_of(&path, session))
+        }
+        Err(why) if call.command().is_some() => (Caution::Unreadable, format!("{}: {why}", call.tool)),
+        _ => (Caution::Unreadable, call.tool.clone()),
     }
 }

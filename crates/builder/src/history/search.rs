@@ -64,7 +64,10 @@ impl<'a> Search<'a> {
 
         let dangers: Vec<&PastCall> = calls.iter().flat_map(|call| &call.dangers).collect();
         for (at, rule) in search.rules_that_free(&dangers) {
-            if let Some(fence) = edits::fence(rule, &dangers[at].to_call()) {
+            let call = dangers[at].to_call();
+            if rule.starts_with("Edit(") && call.command().is_some() {
+                // Through an `Edit` rule a command runs only on the guard's proof, as a deletion that git can undo does.
+            } else if let Some(fence) = edits::fence(rule, &call) {
                 replay.generaliser.add_fence(rule, fence);
             } else {
                 search.evidence.entry(rule).and_modify(|evidence| evidence.barred = Some(Caution::TooWide));
@@ -123,7 +126,7 @@ impl<'a> Search<'a> {
             let open = ended.par_iter_mut().zip(calls).filter(|(rules, _)| rules.is_empty());
             open.for_each(|(rules, call)| {
                 let may_change = turn.1 == 0 || call.candidates().flat_map(|found| &found.rules).any(is_new);
-                if call.verdict == Verdict::Ask && call.dangers.is_empty() && may_change {
+                if call.verdict == Verdict::Ask && may_change {
                     *rules = self.replay.allowed_by(&session, &call.entry.call).unwrap_or_default();
                 }
             });

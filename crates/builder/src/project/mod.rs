@@ -165,16 +165,23 @@ impl Findings {
                 policy.in_force().command(verdict, start.trim_end_matches(" *")).next().is_some()
             });
             if lesson.basis == Basis::Known && !is_ruled && rule.contains(' ') {
-                let from_file =
-                    |verdict, rule: &str| Proposed::new(verdict, rule, Origin::File(command.file.clone()));
-                let fences = generaliser.fences(rule);
-                self.proposal.add(from_file(Verdict::Allow, rule));
-                self.proposal.extend(
-                    fences
-                        .iter()
-                        .map(|ask| from_file(Verdict::Ask, ask).because(format!("an exception to {rule}"))),
-                );
+                self.proposal.add(Proposed::new(Verdict::Allow, rule, Origin::File(command.file.clone())));
             }
         }
+        self.add_fences(&generaliser, places);
+    }
+
+    /// Gives each tool's wildcard the ask rules that `learn` would.
+    fn add_fences(&mut self, generaliser: &Generaliser, places: &Places) {
+        let fences_of = |allow: &Proposed| {
+            let words = allow.rule.strip_prefix("Bash(")?.strip_suffix(" *)")?.split(' ');
+            generaliser.command(&words.map(Arg::from).collect::<Vec<_>>(), &places.project);
+            let why = format!("an exception to {}", allow.rule);
+            let ask = |rule| Proposed::new(Verdict::Ask, rule, allow.origin.clone()).because(&why);
+            Some(generaliser.fences(&allow.rule).into_iter().map(ask).collect::<Vec<_>>())
+        };
+        let allows = self.proposal.rules().par_iter().filter(|rule| rule.verdict == Verdict::Allow);
+        let fences: Vec<Proposed> = allows.filter_map(fences_of).flatten().collect();
+        self.proposal.extend(fences);
     }
 }
