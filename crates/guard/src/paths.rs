@@ -63,6 +63,11 @@ fn as_stored(disk: &dyn Disk, path: PathBuf, missing: usize) -> PathBuf {
     respelled.unwrap_or(path)
 }
 
+/// The nearest folder at or above `path` that has a `.git`.
+pub fn checkout_around<'p>(disk: &dyn Disk, path: &'p Path) -> Option<&'p Path> {
+    path.ancestors().find(|folder| disk.kind(&folder.join(".git")).is_some())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -76,8 +76,22 @@ pub fn visit<T>(
     how: &Walk,
     visitor: Visitor<T>,
 ) -> Result<Option<T>, Unfinished> {
-    if disk.kind(root) != Some(FileKind::Directory) {
+    let exists = |name: &String| disk.kind(&root.join(name)).is_some();
+    if disk.kind(root) != Some(FileKind::Directory) || how.unless_exists.iter().any(exists) {
         return Ok(None);
+    }
+    let top = how.whole_repository.then(|| paths::checkout_around(disk, root)).flatten();
+    if let Some(top) = top.filter(|&top| top != root) {
+        let anchored = |glob: &String| glob.contains('/');
+        let include = if how.include.iter().any(anchored) { Vec::new() } else { how.include.clone() };
+        let exclude = how.exclude.iter().filter(|glob| !anchored(glob)).cloned().collect();
+        return visit(
+            disk,
+            budget,
+            top,
+            &Walk { include, exclude, unless_exists: Vec::new(), ..how.clone() },
+            visitor,
+        );
     }
     let mut walker = Walker {
         disk,

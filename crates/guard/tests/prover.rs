@@ -70,7 +70,7 @@ const COMMANDS: Kind = Kind {
     near: &[
         "bad", "Ŵ Ŵ", "x=Ŵ", "x+=a", "y=(a b)", "x=Ŵ one Ŵ", "STAGE=b", "http_proxy=b", "path=a", "HOME=sub", "export STAGE=b",
         "export x", "for STAGE in b; do one; done", "for x in Ŵ; do Ç; done", "cd Ŵ", "cd", "cd -", "cd ..", "cd link", "cd link/..",
-        "pushd sub", "chdir sub", "unset x", "set -- a", "set -a", "set -f", "break", "continue", "return", "exit", "exit 1 2",
+        "pushd sub", "chdir sub", "unset x", "set -- a", "set -a", "set -f", "break", "for y in a b; do Ç || continue; cd sub; done", "return", "exit", "exit 1 2",
         "read x <<< Ŵ", "printf -v x a", "printf %d 'x[$(bad)]'", "printf Ŵ Ŵ", "eval Ŵ", "command one Ŵ", "exec one", "noglob one *",
         "[[ Ŵ == Ŵ ]]", "[[ Ŵ -eq 1 ]]", "[ Ŵ Ŵ ]", "[ Ŵ Ŵ Ŵ ]", "[[ -v 'x[$(bad)]' ]]", "((x = 1))", "sh -c 'one &>/dev/null bad'",
         "sh -c 'one a'", "bash -c 'one $x'", "one() { bad; }; Ç", "{ Ç; } & wait", "Ç |& Ç", "> out/a", "one 3> out/a", "time y=a",

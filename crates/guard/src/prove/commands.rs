@@ -69,8 +69,8 @@ impl<'a> Prover<'_, 'a> {
         };
         let mut uses: Vec<_> =
             invocation.repository_files.iter().map(|arg| (arg, path_job(PathUse::Read))).collect();
-        let top = folder.ancestors().find(|top| self.context.disk.kind(&top.join(".git")).is_some());
         let from_top = uses.len();
+        let top = (from_top > 0).then(|| crate::paths::checkout_around(self.context.disk, &folder)).flatten();
         for effect in &invocation.effects {
             match effect {
                 Effect::Path { walk: Some(walk), .. } if walk.unless_piped && job.is_piped => {}

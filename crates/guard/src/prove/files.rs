@@ -89,7 +89,10 @@ impl PathJob {
     }
 
     fn places(&self) -> bool {
-        self.writer == Writer::Placing && self.access == PathUse::Write
+        // A formatter only rewrites the files of its kinds.
+        let is_formatter =
+            !self.is_only_files && self.walk.as_ref().is_some_and(|walk| !walk.include.is_empty());
+        self.writer == Writer::Placing && self.access == PathUse::Write && !is_formatter
     }
 }
 
@@ -266,8 +269,12 @@ impl<'a> Prover<'_, 'a> {
         let is_inside = context.is_in_working_directory(path);
         if !job.access.changes() {
             let rule = || self.rule(Access::Read, path).filter(|_| context.stance.reads_outside);
-            let is_open =
-                is_inside || context.stance.reads_outside && context.agent.opens(Access::Read, path);
+            // Whoever works in a part of a repository may see its history.
+            let is_history = path != job.real
+                && job.walk.as_ref().is_some_and(|walk| walk.whole_repository && !job.is_listed);
+            let is_open = is_inside
+                || is_history && context.stance.reads_outside
+                || context.stance.reads_outside && context.agent.opens(Access::Read, path);
             return if is_open { Ok(None) } else { rule().map(Some).ok_or_else(|| Lack::Outside(shown())) };
         }
         if is_inside && (job.is_meant || context.stance.edits_freely)

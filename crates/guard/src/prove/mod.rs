@@ -202,9 +202,7 @@ impl Prover<'_, '_> {
                 Hop::To(name) => files::locate(disk, &folder, name).inspect(|real| {
                     is_linked |= *real != paths::normalize(&folder, Path::new(name));
                 }),
-                Hop::TopOfRepository => {
-                    folder.ancestors().find(|top| disk.kind(&top.join(".git")).is_some()).map(Path::to_owned)
-                }
+                Hop::TopOfRepository => paths::checkout_around(disk, &folder).map(Path::to_owned),
             };
             folder = next.ok_or(Lack::UnknownFolder)?;
             self.use_path(&".".into(), &folder, PathJob::new("cd".into(), moment, PathUse::Names))?;

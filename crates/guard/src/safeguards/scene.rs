@@ -72,7 +72,7 @@ impl<'s> Shared<'s> {
     /// The innermost repository that holds the path.
     pub fn repository(&self, path: &Path) -> Option<Rc<dyn Repository>> {
         let disk = self.context.disk;
-        let root = path.ancestors().find(|folder| disk.kind(&folder.join(".git")).is_some())?;
+        let root = crate::paths::checkout_around(disk, path)?;
         let mut known = self.repositories.borrow_mut();
         if !known.iter().any(|repository| repository.root() == root) {
             known.push(disk.repository(root)?.into());

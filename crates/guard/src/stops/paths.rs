@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use sayso_programs::{Class, PathUse, Walk};
+use sayso_programs::{Class, Invocation, PathUse, Walk};
 use sayso_rules::{Access, Rule, Verdict, secrets};
 use sayso_shell::{Shape, Unknown};
 
@@ -97,7 +97,9 @@ pub fn describe(analysis: &Analysis, touch: &Touch) -> String {
 
 /// Whether the touch may be the kind of use that rules of `access` are about.
 pub fn uses(analysis: &Analysis, touch: &Touch, access: Access) -> bool {
-    let may_change = || touch.run.is_some_and(|run| analysis.runs[run].invocation.class == Class::Unknown);
+    let is_unclear =
+        |it: &Invocation| it.class == Class::Unknown || !it.understood && it.class > Class::Builds;
+    let may_change = || touch.run.is_some_and(|run| is_unclear(&analysis.runs[run].invocation));
     match access {
         Access::Read => matches!(touch.access, PathUse::Read | PathUse::Move),
         Access::Edit => touch.access.changes() || (touch.certainty == Certainty::Guessed && may_change()),
@@ -209,7 +211,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
     /// The strictest hit among the files that a walk reaches and that count.
     fn under(&self, root: &Path, how: &Walk, counts: impl Fn(&Path) -> bool) -> Option<Hit<'a>> {
-        let possible = if how.follows_links { self.any_rule } else { self.rule_under(root)? };
+        let possible =
+            if how.follows_links || how.whole_repository { self.any_rule } else { self.rule_under(root)? };
         let (mut strictest, mut names) = (None::<Hit>, Vec::new());
         let walked = walk::visit(self.context.disk, self.budget, root, how, &mut |entry| {
             if entry.kind == FileKind::Directory {

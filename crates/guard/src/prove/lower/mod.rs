@@ -125,6 +125,8 @@ struct Lowering<'h> {
     home: Option<&'h str>,
     plan: Plan,
     loops: usize,
+    /// Bash 5.2 reads a substitution twice, and then loses a `;` that follows a here-document.
+    refuses_documents: bool,
 }
 
 /// `home` is the value of `$HOME`, if that is known.
@@ -132,7 +134,7 @@ pub fn lower(script: &Script, home: Option<&str>) -> Lowered<Plan> {
     if script.bash_only {
         return Err(Unsupported::ShellsDiffer);
     }
-    let mut lowering = Lowering { home, plan: Plan::default(), loops: 0 };
+    let mut lowering = Lowering { home, plan: Plan::default(), loops: 0, refuses_documents: false };
     lowering.list(script, State { places: vec![Place::default()], ..State::default() })?;
     Ok(lowering.plan)
 }
@@ -172,6 +174,14 @@ impl Lowering<'_> {
 
     fn subshell(&mut self, script: &Script, at: &State) -> Lowered<()> {
         self.list(script, State { is_frozen: false, ..at.clone() }).map(drop)
+    }
+
+    fn substitution(&mut self, script: &Script, at: &State) -> Lowered<()> {
+        let outer = self.refuses_documents;
+        self.refuses_documents |= words::only_command(script, &["cat"]).is_none();
+        self.subshell(script, at)?;
+        self.refuses_documents = outer;
+        Ok(())
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, at: State) -> Lowered<Ends> {
@@ -295,7 +305,7 @@ impl Lowering<'_> {
             (DuplicateOutput, None | Some(1 | 2)) if matches!(redirect.target.bare(), Some("1" | "2")) => {
                 return Ok(false);
             }
-            (HereDocument { .. }, None) => {
+            (HereDocument { .. }, None) if !self.refuses_documents => {
                 return self.word(redirect.here_document().ok_or(Unsupported::Redirect)?, at).map(|_| true);
             }
             (HereString, None) => return self.word(&redirect.target, at).map(|_| true),

@@ -145,7 +145,7 @@ impl Lowering<'_> {
             (Some(Part::Expansion { expansion: Expansion::Process { script, writes: false }, .. }), None)
                 if word.parts.len() == 1 =>
             {
-                self.subshell(script, at)?;
+                self.substitution(script, at)?;
                 return Ok(self.listed(Names::Pipe, "/dev/fd/", "", false));
             }
             // Alone in its quotes, a file's name stays one.
@@ -221,7 +221,7 @@ impl Lowering<'_> {
         match expansion {
             Expansion::Parameter(parameter) => self.parameter(parameter, at),
             Expansion::Command { script, backquoted: false } => {
-                self.subshell(script, at)?;
+                self.substitution(script, at)?;
                 Ok(quoted_document(script).map_or_else(|| Arg::unknown(Shape::Text, false), Arg::Literal))
             }
             _ => Err(Unsupported::Expansion),
