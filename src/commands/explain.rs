@@ -51,6 +51,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         return print_logging_hook(&policy);
     }
     let (disk, config) = (CachedDisk::new(RealDisk), guard::load_config(policy.places())?);
+    if let Some(until) = guard::pause::until(policy.places()) {
+        output::remark(format_args!("This is the answer without the pause: {}", output::log::pause(until)));
+    }
     let session = Session::new(&policy, &disk).in_mode(args.sources.mode(&policy)).with_guard(&config);
     let session = session.with_sandbox(sayso_engine::SandboxStart::IfAvailable);
     if args.guard.choice().is_none() {

@@ -84,6 +84,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let survey = args.mcp.then(|| mcp::survey(&places, &mcp::Selection::default())).transpose()?;
     let mut plan = Plan::default();
     let mut found = if is_for_project { project::propose(&places, &disk) } else { project::baseline() };
+    let will_be_guarded =
+        before.is_guarded() || args.with_hook.is_some_and(|scope| before.hooks_disabled(scope).is_none());
+    if will_be_guarded {
+        found.leave_to_safeguards(before.safeguards());
+    }
     if let Some(followed) = &followed {
         followed.remove_stale(&mut plan, &places)?;
         found.add_sources(&followed.sources);
@@ -92,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let own = plan.policy(&before);
     let sandboxed = choices.as_ref().map(|_| SandboxProposal::trial(&own, &History::default(), &disk));
     found.fit(sandboxed.as_ref().unwrap_or(&own), args.scope, &disk);
-    found.prune(&own, &disk, before.is_guarded() || args.with_hook.is_some());
+    found.prune(&own, &disk, will_be_guarded);
     for (file, cause) in &found.problems {
         output::warning(format_args!("skipped {}: {cause}", file.display()));
     }

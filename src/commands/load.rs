@@ -23,12 +23,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         }
     }
     let mode = args.sources.mode(&policy);
+    let config = sayso_engine::guard::load_config(policy.places());
+    let exceptions = config.inspect_err(|error| output::warning(error)).unwrap_or_default().exceptions;
     match args.format {
         Format::Hook => return print_logging_hook(&policy),
-        Format::Json => output::print_json(&output::policy::to_json(&policy, mode))?,
+        Format::Json => output::print_json(&output::policy::to_json(&policy, mode, &exceptions))?,
         Format::Text => {
             let mut out = output::stdout();
-            output::policy::write(&mut out, &policy, mode)?;
+            output::policy::write(&mut out, &policy, mode, &exceptions)?;
             out.flush()?;
         }
     }

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod diff;
 mod doctor;
+mod except;
 mod explain;
 mod history;
 mod init;
@@ -17,13 +18,16 @@ mod mcp;
 mod merge;
 mod pause;
 mod profile;
+mod read_only;
 mod report;
 mod rules;
+mod safeguards;
 mod sandbox;
 mod serve;
 mod sources;
 mod sync;
 mod test;
+pub mod why;
 
 use clap::{Parser, Subcommand};
 
@@ -71,6 +75,14 @@ pub enum Command {
     Uninstall(install::Target),
     /// Show what the agents did, and what the guard stopped
     Log(log::Args),
+    /// Explain a stop, and offer the narrowest ways to end it
+    Why(why::Args),
+    /// List the exceptions to the guard's stops, or add or remove one
+    Except(except::Args),
+    /// Deny all of a program but the commands that only read
+    ReadOnly(read_only::Args),
+    /// List the safeguards, or set one to off, ask or deny
+    Safeguards(safeguards::Args),
     /// Lift the guard's asks and safeguards in this project for a while
     Pause(pause::Args),
     /// End the pause in this project
@@ -121,6 +133,10 @@ impl Command {
             Self::Install(args) => install::install(args),
             Self::Uninstall(args) => install::uninstall(args),
             Self::Log(args) => log::run(args),
+            Self::Why(args) => why::run(args),
+            Self::Except(args) => except::run(args),
+            Self::ReadOnly(args) => read_only::run(args),
+            Self::Safeguards(args) => safeguards::run(args),
             Self::Pause(args) => pause::pause(args),
             Self::Resume(args) => pause::resume(args),
             Self::Approve(args) => approve::run(args),

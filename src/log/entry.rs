@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use sayso_engine::guard::Gap;
-use sayso_engine::{Decision, Session};
+use sayso_engine::{Decision, Session, Step};
 use sayso_policy::{Verdict, secrets};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ pub struct Entry {
     pub part: Option<String>,
     pub rule: Option<String>,
     pub source: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub safeguard: Option<String>,
     pub reason: String,
     /// The answer was not given.
     pub observed: bool,
@@ -70,6 +72,7 @@ impl Entry {
             part: step.filter(|_| is_stop).map(|step| kept(&step.part, LONGEST_TEXT)),
             rule: rule.map(|rule| kept(&rule.text, LONGEST_TEXT)),
             source: rule.map(|rule| rule.source.locate(session.places, rule.line)),
+            safeguard: step.and_then(Step::safeguard).map(|safeguard| safeguard.as_str().into()),
             reason: kept(&reason, LONGEST_TEXT),
             observed: false,
             paused: weighed.as_ref().is_err_and(Gap::is_pause),
@@ -79,7 +82,7 @@ impl Entry {
     /// For an answer that the hook gives in place of the guard's.
     pub fn overrule(&mut self, verdict: Verdict, reason: &str) {
         (self.answer, self.reason) = (Some(verdict), kept(reason, LONGEST_TEXT));
-        (self.part, self.rule, self.source, self.paused) = (None, None, None, false);
+        self.paused = false;
     }
 
     pub fn is_stop(&self) -> bool {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
-use sayso_policy::{BOM, Places, platform};
+use sayso_policy::{BOM, Places, Verdict, platform};
 
 use super::{Entry, all_files, file_of_day, folder};
 use crate::output;
@@ -25,8 +25,8 @@ pub struct Log {
 pub struct Tail {
     origin: Origin,
     open: Option<OpenFile>,
-    /// The calls that have been given out, each with its conversation.
-    seen: HashSet<(Option<String>, String)>,
+    /// The calls that have been given out, each with its conversation and its answer.
+    seen: HashSet<(Option<String>, String, Option<Verdict>)>,
     stops: u64,
 }
 
@@ -84,7 +84,10 @@ impl Tail {
         let Some(open) = &mut self.open else { return Ok(Vec::new()) };
         let mut entries = open.rest().with_context(|| open.path.display().to_string())?;
         entries.retain(|entry| {
-            entry.id.as_ref().is_none_or(|id| self.seen.insert((entry.conversation.clone(), id.clone())))
+            entry
+                .id
+                .as_ref()
+                .is_none_or(|id| self.seen.insert((entry.conversation.clone(), id.clone(), entry.answer)))
         });
         if matches!(self.origin, Origin::File(_)) {
             for entry in entries.iter_mut().filter(|entry| entry.is_stop()) {

@@ -144,6 +144,8 @@ struct StepJson<'a> {
     part: &'a str,
     decision: Verdict,
     reason: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    safeguard: Option<&'static str>,
     #[serde(serialize_with = "why")]
     why: &'a Step<'a>,
     #[serde(flatten)]
@@ -196,6 +198,7 @@ impl<'a> From<&'a Step<'_>> for StepJson<'a> {
             part: &step.part,
             decision: step.verdict,
             reason: step.reason.code(),
+            safeguard: step.safeguard().map(|safeguard| safeguard.as_str()),
             why: step,
             rule: step.rule.map(RuleJson::from),
             lost: step.lost.iter().copied().map(RuleJson::from).collect(),

@@ -73,6 +73,16 @@ impl Report<'_> {
                 self.found.undecided.iter().map(|task| (&*task.command, shortened(&task.why, verbose)));
             list(&mut out, "No rule, so these still prompt", undecided.collect(), most)?;
         }
+        if has_changes || verbose {
+            let safeguarded = self
+                .found
+                .safeguarded
+                .rules()
+                .iter()
+                .filter_map(|left| Some((&*left.rule, left.safeguard?.to_string())));
+            let title = "No ask rule, since the guard's safeguards stop these when they can't be undone";
+            list(&mut out, title, safeguarded.collect(), most)?;
+        }
         let left_out = self.found.left_out.iter().filter(|rule| has_changes || verbose || !rule.is_surplus);
         list(&mut out, "Left out", left_out.map(|rule| (&*rule.rule, rule.why.clone())).collect(), most)?;
         let broad =
@@ -176,6 +186,8 @@ impl Report<'_> {
                 "reason": ours.reason, "review": ours.review, "new": is_new(ours),
             })
         };
+        let safeguarded =
+            |left: &Proposed| json!({"rule": left.rule, "safeguard": left.safeguard.map(|one| one.as_str())});
         let rules = self.found.proposal.rules();
         let in_order = Verdict::ALL
             .into_iter()
@@ -190,6 +202,7 @@ impl Report<'_> {
             "undecided": self.found.undecided,
             "removed": Value::from_iter(self.found.stale.iter().map(|(list, rule)| json!({"list": list, "rule": rule}))),
             "left_out": self.found.left_out,
+            "safeguarded": self.found.safeguarded.rules().iter().map(safeguarded).collect::<Vec<_>>(),
             "broad": broad.collect::<Vec<_>>(),
             "sandbox": self.sandbox.map(|(proposal, _)| super::sandbox::proposal_json(proposal)),
             "effects": self.effects,

@@ -17,7 +17,9 @@ pub mod preview;
 pub mod profile;
 pub mod protection;
 pub mod report;
+pub mod safeguards;
 pub mod sandbox;
+pub mod why;
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
+use sayso_engine::guard::{Exception, pause};
 use sayso_policy::install::Cover;
 use sayso_policy::regex::RegexRule;
 use sayso_policy::{Dormancy, Mode, Policy, Rule, SettingsFile, Verdict, defect};
 use serde_json::{Value, json};
 
-use super::{BOLD, DIM, Inert, RED, verdict_style};
+use super::{BOLD, DIM, Inert, RED, safeguards, verdict_style};
 
 const WIDEST_COLUMN: usize = 48;
 
-pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()> {
+pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode, exceptions: &[Exception]) -> io::Result<()> {
     let places = policy.places();
     writeln!(out, "{BOLD}Sources{BOLD:#}")?;
     if policy.files().is_empty() {
@@ -46,6 +47,12 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
         .guard_warnings()
         .iter()
         .try_for_each(|warning| writeln!(out, "  {RED}{}{RED:#}", Inert(warning)))?;
+    if let Some(until) = pause::until(places) {
+        writeln!(out, "  {RED}{}{RED:#}", super::log::pause(until))?;
+    }
+    if policy.guard_cover() != Cover::None {
+        writeln!(out, "{BOLD}Safeguards{BOLD:#} {}", sayso_audit::doctor::safeguard_levels(policy))?;
+    }
     for folder in policy.additional_directories() {
         writeln!(out, "{BOLD}Also works in{BOLD:#} {}", Inert(places.shorten(folder)))?;
     }
@@ -79,6 +86,10 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
         writeln!(out, "  {:5} {:width$}  {DIM}{place}{DIM:#}", rule.verdict, Inert(&rule.text))?;
         rule.error().map_or(Ok(()), |error| writeln!(out, "        {RED}broken: {}{RED:#}", Inert(error)))?;
     }
+    if !exceptions.is_empty() {
+        writeln!(out, "\n{BOLD}Exceptions{BOLD:#} ({}), which only the guard reads", exceptions.len())?;
+    }
+    safeguards::write_exceptions(out, exceptions, policy)?;
     if !idle.is_empty() {
         writeln!(out, "\n{BOLD}Without effect{BOLD:#} ({})", idle.len())?;
     }
@@ -88,7 +99,7 @@ pub fn write(out: &mut impl Write, policy: &Policy, mode: Mode) -> io::Result<()
     Ok(())
 }
 
-pub fn to_json(policy: &Policy, mode: Mode) -> Value {
+pub fn to_json(policy: &Policy, mode: Mode, exceptions: &[Exception]) -> Value {
     let source = |file: &SettingsFile| {
         let flaw = file.flaw.as_ref().map(|flaw| json!({ "line": flaw.line, "cause": flaw.cause }));
         json!({ "scope": file.scope(), "path": file.source.to_string(), "dropped": file.is_dropped(), "flaw": flaw })
@@ -112,6 +123,9 @@ pub fn to_json(policy: &Policy, mode: Mode) -> Value {
         "mode": mode,
         "guard": policy.guard_cover() == Cover::All,
         "guard_warnings": policy.guard_warnings(),
+        "paused_until": pause::until(policy.places()),
+        "safeguards": safeguards::to_json(policy),
+        "exceptions": safeguards::exceptions_json(exceptions, policy),
         "sandbox": policy.sandbox().is_on(),
         "additional_directories": Vec::from_iter(policy.additional_directories().iter().map(|folder| folder.to_string_lossy())),
         "sources": Value::from_iter(policy.files().iter().map(source)),

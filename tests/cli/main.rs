@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod diff;
 mod doctor;
+mod exceptions;
 mod explain;
 mod hook;
 mod hook_on_settings;
@@ -23,6 +24,7 @@ mod processes;
 mod profile;
 mod report;
 mod rules;
+mod safeguard_settings;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod schema;

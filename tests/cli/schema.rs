@@ -1,6 +1,6 @@
 //! The JSON Schema agrees with the code that reads settings.
 
-use sayso_policy::{Mode, Scope, SettingsFile};
+use sayso_policy::{Level, Mode, Safeguard, Scope, SettingsFile};
 use serde_json::{Value, json};
 
 use crate::scratch::Scratch;
@@ -76,6 +76,15 @@ fn every_key_and_mode_that_the_code_names_is_in_the_schema() {
     for name in names.into_iter().chain(Mode::ALL.map(|mode| mode.as_str())) {
         assert!(SCHEMA.contains(&format!("\"{name}\"")), "the schema lacks `{name}`");
     }
+}
+
+#[test]
+fn the_schema_has_every_safeguard_and_level() {
+    let schema = schema();
+    let described: Vec<_> = keys(&schema["properties"][Safeguard::KEY]).collect();
+    let names = [Safeguard::EVERY].into_iter().chain(Safeguard::ALL.map(Safeguard::as_str));
+    assert!(described.iter().map(|(name, _)| name.as_str()).eq(names));
+    assert!(described.iter().all(|(_, part)| part["enum"] == json!(Level::ALL.map(Level::as_str))));
 }
 
 #[test]

@@ -9,12 +9,14 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use sayso_engine::HOST_VERSION;
-use sayso_engine::guard::load_config;
+use sayso_engine::guard::{config_path, load_config, pause};
 use sayso_git::is_tracked;
 use sayso_policy::install::{Cover, Disabled, EVENTS, Installation, Weakness};
-use sayso_policy::{Dormancy, Mode, Policy, Scope, SettingsFile, platform, secrets};
+use sayso_policy::{Dormancy, Level, Mode, Policy, Safeguard, Scope, SettingsFile, platform, secrets};
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::exceptions;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const MEND: &str = "run `sayso install` again";
@@ -74,6 +76,7 @@ pub fn diagnose(policy: &Policy) -> Diagnosis {
     }));
     let guard_installed = !guard.is_empty();
     if guard_in_force {
+        guard.extend(leeway(policy));
         guard.extend(weak_points(&installations, policy));
     }
     guard
@@ -193,6 +196,49 @@ fn of_installation(installation: &Installation, policy: &Policy) -> Note {
         Ok(_) => broken(format!("{written} gives no answer")),
         Err(error) => broken(format!("{written} does not run: {error}")),
     }
+}
+
+/// `all ask`, or `deny: data; off: system; the others ask`.
+pub fn safeguard_levels(policy: &Policy) -> String {
+    let levels = policy.safeguards();
+    let names = |level| {
+        Vec::from_iter(
+            Safeguard::ALL.into_iter().filter(|&one| levels.of(one) == level).map(Safeguard::as_str),
+        )
+    };
+    if let Some(level) = Level::ALL.into_iter().find(|&level| names(level).len() == Safeguard::ALL.len()) {
+        return format!("all {level}");
+    }
+    let unusual = [Level::Deny, Level::Off].into_iter().filter(|&level| !names(level).is_empty());
+    let parts = unusual.map(|level| format!("{level}: {}", names(level).join(", ")));
+    let rest = (!names(Level::Ask).is_empty()).then(|| "the others ask".to_owned());
+    Vec::from_iter(parts.chain(rest)).join("; ")
+}
+
+/// What the user has set or lifted: the safeguards, a pause, exceptions and the log.
+fn leeway(policy: &Policy) -> Vec<Note> {
+    let places = policy.places();
+    let is_any_off = Safeguard::ALL.into_iter().any(|one| policy.safeguard(one).0 == Level::Off);
+    let mut notes = vec![note(
+        if is_any_off { Status::Note } else { Status::Ok },
+        format!("safeguards: {}", safeguard_levels(policy)),
+    )];
+    notes.extend(pause::until(places).map(|until| {
+        note(
+            Status::Warning,
+            format!("paused until {}; `sayso resume` ends the pause", until.strftime("%Y-%m-%d %H:%M UTC")),
+        )
+    }));
+    let config = load_config(places).unwrap_or_default();
+    notes.extend(config.exceptions.iter().map(|exception| {
+        let place = format!("{}:{}", places.shorten(&config_path(places)), exception.line);
+        match exceptions::why_idle(exception, policy) {
+            Some(why) => note(Status::Warning, format!("{place}: this exception has no effect: {why}")),
+            None => note(Status::Note, format!("{place}: exception: {}", exceptions::describe(exception))),
+        }
+    }));
+    notes.extend((!config.logs).then(|| note(Status::Note, "it keeps no log; `sayso log --on` starts it")));
+    notes
 }
 
 /// What limits a guard that is in force, and the ways in which it could vanish.

@@ -17,6 +17,7 @@ pub const TOP_LEVEL: &[&str] = &[
     "enabledMcpjsonServers",
     "disabledMcpjsonServers",
     sayso_policy::regex::KEY,
+    sayso_policy::Safeguard::KEY,
 ];
 
 pub const IN_PERMISSIONS: &[&str] = &[

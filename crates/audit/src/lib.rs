@@ -11,6 +11,7 @@ mod checks;
 mod containment;
 mod diff;
 pub mod doctor;
+pub mod exceptions;
 mod finding;
 mod fix;
 mod growth;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use sayso_policy::{Scope, Verdict};
+use sayso_policy::{Safeguard, Scope, Verdict};
 
 /// Rules in the order in which they were proposed, which matters to `!` patterns.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Proposed {
     pub review: bool,
     /// The settings file that it is meant for.
     pub scope: Scope,
+    /// Where this safeguard is on, the rule is not needed.
+    pub safeguard: Option<Safeguard>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +59,7 @@ impl Proposed {
             reason: String::new(),
             review: false,
             scope: Scope::Project,
+            safeguard: None,
         }
     }
 

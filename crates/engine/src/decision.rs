@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use sayso_guard::{Cause, Grant, Ground, Stop};
-use sayso_policy::{Access, Mode, Rule, Verdict};
+use sayso_policy::{Access, Mode, Rule, Safeguard, Verdict};
 
 #[must_use]
 #[derive(Clone, Debug)]
@@ -150,6 +150,14 @@ impl<'a> Step<'a> {
         Self { file: Some((access, path.into())), ..self }
     }
 
+    pub fn safeguard(&self) -> Option<Safeguard> {
+        if let Reason::Stopped(Cause::Safeguard(danger)) = &self.reason {
+            Some(danger.safeguard)
+        } else {
+            None
+        }
+    }
+
     /// The reason as a clause, with the file that it is about.
     pub fn why(&self) -> impl fmt::Display {
         fmt::from_fn(|out| match &self.file {
@@ -177,6 +185,7 @@ impl Reason {
             Self::Protected => "protected",
             Self::Critical => "critical",
             Self::Sandboxed => "sandboxed",
+            Self::Stopped(Cause::Safeguard(_)) => "safeguard",
             Self::Stopped(_) | Self::OnlyReads | Self::OnlyFiles => "other",
         }
     }
@@ -197,6 +206,9 @@ impl fmt::Display for Reason {
             Self::Critical => out.write_str("it may remove a critical path"),
             Self::Sandboxed => out.write_str("the sandbox confines it, and autoAllowBashIfSandboxed is on"),
             Self::Free(text) | Self::Check(text) => out.write_str(text),
+            Self::Stopped(Cause::Safeguard(danger)) => {
+                write!(out, "{} safeguard: {danger}", danger.safeguard)
+            }
             Self::Stopped(cause) => cause.fmt(out),
             Self::OnlyReads => out.write_str("it only reads"),
             Self::OnlyFiles => out.write_str("it only changes files that may be changed"),

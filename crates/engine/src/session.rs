@@ -111,6 +111,7 @@ impl<'a> Session<'a> {
                 types_unseen: self.agent.types_unseen,
             },
             safeguards: self.safeguards,
+            managed_safeguards: self.policy.managed_safeguards(),
             conversation: self.conversation,
             readings: self.readings.clone(),
         }

@@ -24,6 +24,8 @@ pub struct Context<'a> {
     pub agent: Arc<dyn Agent + 'a>,
     pub stance: Stance,
     pub safeguards: Levels,
+    /// Those that are not off here outlast a pause, and have no exceptions.
+    pub managed_safeguards: Levels,
     pub conversation: Option<&'a dyn Conversation>,
     /// What has been worked out about `rules`. Share it only among contexts with the same rules and config.
     pub readings: Arc<Readings>,
@@ -115,6 +117,7 @@ impl<'a> Context<'a> {
                 types_unseen: false,
             },
             safeguards: Levels::default(),
+            managed_safeguards: Levels::OFF,
             conversation: None,
             readings: Arc::default(),
         }

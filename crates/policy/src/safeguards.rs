@@ -21,7 +21,7 @@ pub(crate) fn read(root: &Value, document: &Document, text: &str) -> Vec<Safegua
         level: json::text(value).and_then(Level::from_name),
         line: line_at(text, document.span(value).start),
     };
-    json::get(root, "safeguards").into_iter().flat_map(json::entries).map(entry).collect()
+    json::get(root, Safeguard::KEY).into_iter().flat_map(json::entries).map(entry).collect()
 }
 
 impl SettingsFile {
@@ -50,6 +50,14 @@ impl Policy {
 
     pub fn safeguards(&self) -> Levels {
         Levels::from_fn(|safeguard| self.safeguard(safeguard).0)
+    }
+
+    /// What the managed settings demand. Where they say nothing, that is `Off`.
+    pub fn managed_safeguards(&self) -> Levels {
+        let managed = || self.files().iter().filter(|file| file.scope() == Scope::Managed);
+        Levels::from_fn(|safeguard| {
+            managed().find_map(|file| file.safeguard(safeguard)).unwrap_or(Level::Off)
+        })
     }
 }
 

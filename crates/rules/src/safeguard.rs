@@ -36,6 +36,8 @@ impl Safeguard {
         Self::RemoteCode,
         Self::System,
     ];
+    /// The key that sets their levels in a settings file.
+    pub const KEY: &str = "safeguards";
     /// In a setting, the name for every safeguard that the same file does not name.
     pub const EVERY: &str = "all";
 

@@ -52,7 +52,9 @@ fn fix_file(
         out.flush()?;
         if may_widen == args.widen || output::confirm("These changes allow more than before. Make them too?")
         {
+            let before = subject.policy.clone();
             file = replace(subject, &file, text)?;
+            super::test_file::drop_tests_of_removed_rules(&before, &subject.policy)?;
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ mod bash_exec_runner;
 mod bash_trailing_wildcard;
 mod bash_wildcard;
 mod belongs_in_ask;
+mod blanket_ask;
 mod broken_regex;
 mod committed_local;
 mod covered_rule;
@@ -18,6 +19,7 @@ mod duplicate_rule;
 mod failed_test;
 mod hooks_disabled;
 mod idle_negation;
+mod idle_safeguard;
 mod leaky_rule;
 mod mcp_uncovered;
 mod mcp_wildcard;
@@ -82,6 +84,7 @@ pub static CHECKS: &[&Check] = &[
     &misanchored_path::CHECK,
     &path_escape::CHECK,
     &broken_regex::CHECK,
+    &idle_safeguard::CHECK,
     &bash_wildcard::CHECK,
     &bash_exec_runner::CHECK,
     &defeated_deny::CHECK,
@@ -106,6 +109,7 @@ pub static CHECKS: &[&Check] = &[
     &idle_negation::CHECK,
     &unknown_server::CHECK,
     &mcp_uncovered::CHECK,
+    &blanket_ask::CHECK,
     &covered_rule::CHECK,
     &saved_scrap::CHECK,
     &duplicate_rule::CHECK,

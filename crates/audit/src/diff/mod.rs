@@ -1,6 +1,7 @@
 //! What a change of settings permits, and what it stops.
 
 mod rules;
+mod safeguards;
 mod sandbox;
 mod settings;
 
@@ -78,6 +79,7 @@ impl Change {
 /// The changes, widenings first. None if the two decide alike.
 pub fn diff(old: &Policy, new: &Policy, context: &Context) -> Vec<Change> {
     let mut changes = settings::changes(old, new);
+    changes.extend(safeguards::changes(old, new));
     changes.extend(rules::changes(old, new, context));
     changes.sort_by_key(|change| change.kind);
     changes

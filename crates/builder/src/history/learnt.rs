@@ -98,6 +98,7 @@ impl Learnt {
 
     pub fn proposal(&self, scope: Scope) -> Proposal {
         let proposed = |rule: &Suggestion| Proposed {
+            safeguard: None,
             verdict: Verdict::Allow,
             rule: rule.text.clone(),
             origin: Origin::History { calls: rule.ran as usize },

@@ -32,8 +32,8 @@ use crate::generalise::{Basis, Generaliser, Lesson};
 use crate::tasks::Tasks;
 use crate::{Origin, Proposal, Proposed};
 
-/// Allow rules for tasks stop at this many rules in all, so that a person can still review the set.
-const MOST_RULES: usize = 80;
+/// Allow rules for tasks stop at this many rules beside the baseline, so that a person can still review the set.
+const MOST_RULES: usize = 55;
 const LEAST_TASK_RULES: usize = 20;
 
 #[derive(Debug, Default)]
@@ -46,6 +46,8 @@ pub struct Findings {
     pub left_out: Vec<LeftOut>,
     /// Rules that came from a source, and that it has dropped since.
     pub stale: Vec<(Verdict, String)>,
+    /// Ask rules that are not written, since a safeguard does their job with fewer prompts.
+    pub safeguarded: Proposal,
     /// Files that could not be read, each with the cause.
     pub problems: Vec<(PathBuf, String)>,
 }
@@ -93,7 +95,8 @@ pub fn propose(places: &Places, disk: &dyn Disk) -> Findings {
         }
     }
     found.add_tools(places, disk, &tasks, &of_tools);
-    let room = MOST_RULES.saturating_sub(found.proposal.rules().len()).max(LEAST_TASK_RULES);
+    let own = found.proposal.rules().iter().filter(|rule| rule.origin != Origin::Baseline);
+    let room = MOST_RULES.saturating_sub(own.count()).max(LEAST_TASK_RULES);
     found.left_out = allows
         .split_off(room.min(allows.len()))
         .into_iter()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_policy::{Verdict, stars_match};
+use sayso_policy::{Safeguard, Verdict, stars_match};
 use sayso_tasks::files::{Files, file_name};
 use serde::Deserialize;
 
@@ -21,6 +21,7 @@ struct Preset {
     mentions: Option<String>,
     unless: Vec<String>,
     why: String,
+    safeguard: Option<String>,
     deny: Vec<String>,
     ask: Vec<String>,
     allow: Vec<String>,
@@ -44,12 +45,18 @@ pub fn rules(files: &Files, layout: &Layout) -> Vec<Proposed> {
 }
 
 impl Preset {
+    fn safeguard(&self) -> Option<Safeguard> {
+        Safeguard::from_name(self.safeguard.as_ref()?)
+    }
+
     fn rules(&self, origin: &Origin, spell: impl Fn(&str) -> String) -> Vec<Proposed> {
         let mut rules = Vec::new();
         for (verdict, patterns) in Verdict::ALL.into_iter().zip([&self.deny, &self.ask, &self.allow]) {
             let why = if verdict.restricts() { self.why.as_str() } else { "" };
-            let rule = |pattern: &String| {
-                Proposed::new(verdict, format!("Bash({})", spell(pattern)), origin.clone())
+            let safeguard = self.safeguard().filter(|_| verdict == Verdict::Ask);
+            let rule = |pattern: &String| Proposed {
+                safeguard,
+                ..Proposed::new(verdict, format!("Bash({})", spell(pattern)), origin.clone())
             };
             rules.extend(patterns.iter().map(|pattern| rule(pattern).because(why)));
         }
@@ -70,5 +77,39 @@ impl Preset {
             .filter(is_named)
             .find(has_word)
             .filter(|_| !is_ruled_out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sayso_engine::{Call, MemoryDisk, Session, guard};
+    use sayso_policy::{Places, Policy};
+
+    use super::*;
+
+    #[test]
+    fn a_safeguard_stops_what_the_rules_that_are_left_to_it_name() {
+        let (policy, disk) =
+            (Policy::from_files(&Places::new("/home/dev", "/home/dev/app"), []), MemoryDisk::default());
+        let session = Session::new(&policy, &disk);
+        let mut missed = Vec::new();
+        for preset in presets().iter().filter(|preset| preset.safeguard.is_some()) {
+            // What git's commands lose depends on a repository, which the safeguards' own tests have.
+            for pattern in preset.ask.iter().filter(|pattern| !pattern.starts_with("git ")) {
+                let spelled = sayso_tasks::task::fill(pattern, "{", "}", |name| {
+                    if name == "publisher" { "npm" } else { "" }.into()
+                });
+                let words = spelled
+                    .split(' ')
+                    .map(|word| if word == "*" { "$UNKNOWN" } else { word.trim_matches('*') });
+                let decision = guard::judge(&session, &Call::bash(&Vec::from_iter(words).join(" ")));
+                let mut safeguards =
+                    decision.iter().flat_map(|decision| &decision.steps).filter_map(|step| step.safeguard());
+                missed.extend(
+                    (!safeguards.any(|one| Some(one) == preset.safeguard())).then(|| pattern.clone()),
+                );
+            }
+        }
+        assert_eq!(missed, [""; 0]);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sayso_audit::{Audit, Context};
 use sayso_engine::{Disk, Session, decide_guarded};
-use sayso_policy::{Mode, Policy, Scope, SettingsFile, Verdict};
+use sayso_policy::{Level, Levels, Mode, Policy, Scope, SettingsFile, Verdict};
 use sayso_programs::Catalog;
 use sayso_shell::Arg;
 
@@ -12,6 +12,12 @@ use super::{Expectation, Findings};
 use crate::{Origin, Proposal, Proposed};
 
 impl Findings {
+    /// Call it before the team's own rules are added, which stay whatever a safeguard does.
+    pub fn leave_to_safeguards(&mut self, levels: Levels) {
+        let is_replaced = |rule: &Proposed| rule.safeguard.is_some_and(|one| levels.of(one) != Level::Off);
+        (self.safeguarded, self.proposal) = std::mem::take(&mut self.proposal).split(is_replaced);
+    }
+
     /// The team's own rules stay as they are.
     pub fn prune(&mut self, policy: &Policy, disk: &dyn Disk, guarded: bool) {
         let is_ours =

@@ -2,10 +2,22 @@
 //!
 //! A rule spells it out if its own words, with an unknown word for each `*`, would meet the same stop.
 
-use sayso_rules::{CommandPattern, Rule, Safeguard, Verdict};
+use sayso_rules::{CommandPattern, Level, Rule, Safeguard, Verdict};
 
 use super::scene::{Finding, Shared};
-use crate::{Action, Deed, search};
+use crate::{Action, Context, Deed, search};
+
+/// Whether the user's own file has an exception for it.
+pub fn is_excepted(context: &Context, action: &Action, finding: &Finding) -> bool {
+    let safeguard = finding.danger.safeguard;
+    let mut exceptions = context.config.exceptions_named(safeguard.as_str());
+    // The whole line counts only letter for letter, since a `*` would match its later commands too.
+    let line = action.subject().map(str::trim);
+    exceptions.any(|exception| {
+        line == Some(exception.command())
+            || finding.commands.iter().any(|command| exception.covers_text(command))
+    }) && context.managed_safeguards.of(safeguard) == Level::Off
+}
 
 pub fn is_lifted(shared: &Shared, action: &Action, finding: &Finding) -> bool {
     let context = shared.context;

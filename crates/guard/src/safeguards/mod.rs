@@ -55,10 +55,18 @@ pub(crate) fn add_stops(stops: &mut Vec<Stop>, context: &Context, action: &Actio
             match &stop.cause {
                 Cause::Safeguard(known) => known.safeguard == finding.danger.safeguard,
                 // The user's own rule has asked for the question.
-                _ => stop.rule.is_some() && finding.commands.contains(&stop.part) && level == Level::Ask,
+                _ => {
+                    stop.rule.is_some()
+                        && !context.config.is_paused
+                        && finding.commands.contains(&stop.part)
+                        && level == Level::Ask
+                }
             }
         };
-        if level == Level::Off || stops.iter().any(is_repeat) || lifting::is_lifted(&shared, action, &finding)
+        if level == Level::Off
+            || stops.iter().any(is_repeat)
+            || lifting::is_excepted(context, action, &finding)
+            || lifting::is_lifted(&shared, action, &finding)
         {
             continue;
         }

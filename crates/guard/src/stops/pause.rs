@@ -1,6 +1,6 @@
 //! What still stops an action while the user has paused the guard.
 
-use sayso_rules::{Rule, Scope, Verdict};
+use sayso_rules::{Level, Rule, Scope, Verdict};
 
 use crate::{Cause, Context, Gap, Lack, Stop};
 
@@ -10,6 +10,7 @@ pub fn outlasts(context: &Context, stop: &Stop) -> bool {
     match (&stop.cause, stop.rule) {
         (_, Some(rule)) => rule.verdict == Verdict::Deny || is_managed(rule),
         (Cause::HiddenCode(_), None) => super::shell_rules(context).any(is_managed),
+        (Cause::Safeguard(danger), None) => context.managed_safeguards.of(danger.safeguard) != Level::Off,
         _ => true,
     }
 }

@@ -7,7 +7,7 @@ use sayso_rules::Access;
 use sayso_shell::Shape;
 
 use super::{Stops, paths as path_stops, tools};
-use crate::search::{Analysis, Certainty, Site, Target, Touch};
+use crate::search::{Analysis, Certainty, Run, Site, Target, Touch};
 use crate::{Action, Cause, Context, Deed, FileKind, SettingsPaths, Stop, paths};
 
 const REMOVING_SUBCOMMANDS: [&str; 5] = ["uninstall", "remove", "rm", "disable", "unlink"];
@@ -127,9 +127,9 @@ pub fn find(stops: &mut Stops, action: &Action) {
 
 fn of_shell(stops: &mut Stops) {
     let (context, analysis) = (stops.context, stops.analysis);
-    for run in
-        analysis.runs.iter().filter(|run| run.site != Site::Elsewhere && loosens(context, &run.invocation))
-    {
+    for run in analysis.runs.iter().filter(|run| {
+        run.site != Site::Elsewhere && (loosens(context, &run.invocation) || may_answer_itself(run))
+    }) {
         stops.add(Stop::ask(run.text(), Cause::Loosens), None);
     }
     for run in
@@ -186,6 +186,12 @@ fn sweeps_ignored_files(invocation: &Invocation) -> bool {
     };
     let is_everywhere = invocation.operands.iter().all(|path| path.prefix() == ".");
     invocation.program == "git" && invocation.class > Class::Reads && sweeps && is_everywhere
+}
+
+/// At a terminal `sayso why` applies a choice, and a program that starts it can be that terminal.
+fn may_answer_itself(run: &Run) -> bool {
+    let is_why = run.invocation.program == "sayso" && run.invocation.subcommands == ["why"];
+    is_why && (run.parent.is_some() || run.input_file.is_some())
 }
 
 fn loosens(context: &Context, invocation: &Invocation) -> bool {
