@@ -20,13 +20,14 @@ mod served;
 pub mod servers;
 mod settings;
 mod sources;
-mod surrogates;
 mod text;
 mod trust;
 
 pub use places::{Places, PlacesError};
 pub use policy::Policy;
 pub use safeguards::SafeguardEntry;
+use sayso_rules::surrogates;
+pub use sayso_rules::surrogates::parse_json;
 pub use sayso_rules::{
     Access, Anchor, Anchors, CommandPattern, Defect, DefectKind, DomainPattern, Dormancy, Mode, PathPattern,
     Pattern, Piece, Rule, RuleId, RuleList, Rules, Scope, Segment, Source, Specifier, UnknownWord, Verdict,
@@ -36,6 +37,5 @@ pub use sayso_rules::{Level, Levels, Safeguard};
 pub use settings::is_other_hook_event;
 pub use settings::{Flaw, FlawKind, Hook, Keys, Member, SETTINGS_LIMIT, SettingsFile};
 pub use sources::{Sources, drop_in_folder};
-pub use surrogates::parse_json;
 pub use text::{BOM, ReadError, ensure_shallow, line_at, read_bytes, read_exact_text, read_text};
 pub use trust::{Trust, is_recorded_as_trusted};

@@ -3,11 +3,9 @@
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use crate::platform;
+pub use sayso_rules::text::{BOM, ensure_shallow, line_at};
 
-pub const BOM: char = '\u{feff}';
-/// Far more than any parser takes, since those in comments and strings count too.
-const MOST_OPEN_BRACKETS: usize = 1000;
+use crate::platform;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -62,28 +60,6 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     read().map_err(|cause| ReadError { path: path.to_owned(), cause })
-}
-
-/// Refuses YAML whose brackets nest far too deep: its parser would take quadratic time to say so.
-pub fn ensure_shallow(text: &str) -> Result<(), String> {
-    let mut depth = 0_usize;
-    for (offset, byte) in text.bytes().enumerate() {
-        match byte {
-            b'[' | b'{' if depth == MOST_OPEN_BRACKETS => {
-                let line = line_at(text, offset);
-                return Err(format!("more than {MOST_OPEN_BRACKETS} brackets are open at line {line}"));
-            }
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-/// The line, counted from 1, that holds the byte at `offset`.
-pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
-    1 + memchr::memchr_iter(b'\n', &text.as_ref()[..offset]).count()
 }
 
 /// Line numbers for offsets near each other, without counting from the top each time.

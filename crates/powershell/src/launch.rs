@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 /// Where its code comes from. A number is the place of a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum CodeOrigin {
     /// This word and all after it, with blanks between them.
     Words(usize),
     /// For [`decode_command`].
@@ -19,7 +19,7 @@ pub enum Source {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch {
-    pub source: Source,
+    pub source: CodeOrigin,
     /// The place of the word with the folder that it starts in.
     pub folder: Option<usize>,
 }
@@ -40,7 +40,7 @@ impl Launch {
         let (mut at, mut folder, mut encoded) = (0, None, None);
         let source = loop {
             let Some(word) = words.get(at).map(|word| word.to_lowercase()) else {
-                break encoded.unwrap_or(Source::Input);
+                break encoded.unwrap_or(CodeOrigin::Input);
             };
             let name = word.trim_start_matches(['-', '/', '\u{2013}', '\u{2014}', '\u{2015}']);
             let is = |(long, shortest, other): (&str, &str, &str)| {
@@ -48,18 +48,18 @@ impl Launch {
             };
             let reads_input = words.get(at + 1) == Some(&"-");
             if word == "-" {
-                break Source::Input;
+                break CodeOrigin::Input;
             } else if name.is_empty() || name == word || name.contains(['/', '.', ' ']) {
-                break if is_classic { Source::Words(at) } else { Source::File(at) };
+                break if is_classic { CodeOrigin::Words(at) } else { CodeOrigin::File(at) };
             } else if is(("command", "c", "cwa")) || name == "commandwithargs" {
-                break if reads_input { Source::Input } else { Source::Words(at + 1) };
+                break if reads_input { CodeOrigin::Input } else { CodeOrigin::Words(at + 1) };
             } else if is(("file", "f", "")) {
-                break if reads_input { Source::Input } else { Source::File(at + 1) };
+                break if reads_input { CodeOrigin::Input } else { CodeOrigin::File(at + 1) };
             } else if is(("help", "h", "?")) || (is(("version", "v", "")) && !is_classic) {
-                break Source::Nothing;
+                break CodeOrigin::Nothing;
             } else if is(("encodedcommand", "e", "ec")) {
                 at += 1;
-                encoded = Some(Source::Encoded(at));
+                encoded = Some(CodeOrigin::Encoded(at));
             } else if VALUED.into_iter().any(is) || is(("version", "v", "")) {
                 at += 1;
                 folder = is(("workingdirectory", "wo", "wd")).then_some(at).or(folder);

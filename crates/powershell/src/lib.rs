@@ -18,6 +18,6 @@ mod parser;
 mod syntax;
 
 pub use cmdlets::{Binding, Cmdlet, Given, Job, Piece};
-pub use launch::{Launch, Source, decode_command};
+pub use launch::{CodeOrigin, Launch, decode_command};
 pub use parser::{ParseError, parse};
 pub use syntax::{Argument, Command, Node, Redirect};

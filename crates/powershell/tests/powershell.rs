@@ -4,7 +4,7 @@ use std::{env, fs};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sayso_powershell::{Argument, Cmdlet, Given, Launch, Node, Source, cmd, decode_command, parse};
+use sayso_powershell::{Argument, Cmdlet, CodeOrigin, Given, Launch, Node, cmd, decode_command, parse};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -166,11 +166,11 @@ fn reads_the_text_of_cmd() {
 fn finds_the_code_on_the_command_line() {
     let source =
         |line: &str, is_classic| Launch::read(&line.split(' ').collect::<Vec<_>>(), is_classic).source;
-    assert_eq!(source("-nop -ex bypass -CO a -f", false), Source::Words(4));
-    assert_eq!(source("-w hidden /enc AA -noni", true), Source::Encoded(3));
-    assert_eq!(source("-v 2 git push", true), Source::Words(2));
-    assert_eq!(source("/tmp/a.ps1 -c x", false), Source::File(0));
-    assert_eq!(source("-Command -", false), Source::Input);
+    assert_eq!(source("-nop -ex bypass -CO a -f", false), CodeOrigin::Words(4));
+    assert_eq!(source("-w hidden /enc AA -noni", true), CodeOrigin::Encoded(3));
+    assert_eq!(source("-v 2 git push", true), CodeOrigin::Words(2));
+    assert_eq!(source("/tmp/a.ps1 -c x", false), CodeOrigin::File(0));
+    assert_eq!(source("-Command -", false), CodeOrigin::Input);
     assert_eq!(decode_command("bABzAA==").unwrap(), "ls");
 }
 

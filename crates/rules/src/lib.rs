@@ -16,6 +16,8 @@ mod safeguard;
 pub mod secrets;
 mod sieve;
 mod spelling;
+pub mod surrogates;
+pub mod text;
 pub mod tools;
 mod verdict;
 

@@ -85,7 +85,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn json(&self, path: &Path) -> Option<Value> {
-        self.parsed(path, sayso_policy::parse_json)
+        self.parsed(path, sayso_rules::surrogates::parse_json)
     }
 
     pub fn json_with_comments(&self, path: &Path) -> Option<Value> {
@@ -106,7 +106,7 @@ impl<'a> Files<'a> {
 
     pub fn yaml(&self, path: &Path) -> Option<Value> {
         self.parsed(path, |text| -> Result<Value, Box<dyn std::error::Error>> {
-            sayso_policy::ensure_shallow(text)?;
+            sayso_rules::text::ensure_shallow(text)?;
             let mut document: yaml_serde::Value = yaml_serde::from_str(text)?;
             document.apply_merge()?;
             Ok(serde_json::to_value(document)?)

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use sayso_policy::paths::normalize_from as normalize;
 use sayso_programs::{Catalog, Class, Effect, Invocation, Opt};
+use sayso_rules::paths::normalize_from as normalize;
 use sayso_shell::Arg;
 
 use crate::sources::{Location, Runner};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::stars_match;
+use sayso_rules::stars_match;
 
 /// Stands in shell text for a value that only running the task would tell.
 pub const UNKNOWN: &str = "${unknown}";
@@ -16,14 +16,14 @@ pub struct Task {
     pub file: PathBuf,
     /// Where its shell text starts.
     pub folder: PathBuf,
-    pub steps: Vec<Step>,
+    pub steps: Vec<TaskStep>,
     /// A helper, a hook or a file target: nobody types it.
     pub hidden: bool,
     pub needs_arguments: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum TaskStep {
     Shell(String),
     /// Shell text to which the runner appends the call's arguments.
     Main(String),
@@ -34,7 +34,7 @@ pub enum Step {
 }
 
 impl Task {
-    pub fn new(name: impl Into<String>, file: &Path, folder: &Path, steps: Vec<Step>) -> Self {
+    pub fn new(name: impl Into<String>, file: &Path, folder: &Path, steps: Vec<TaskStep>) -> Self {
         Self { name: name.into(), file: file.to_owned(), folder: folder.to_owned(), steps, ..Self::default() }
     }
 }
@@ -103,9 +103,9 @@ pub fn is_shell_script(text: &str) -> bool {
 }
 
 /// A script that is written out in a task file.
-pub fn script_step(text: String) -> Step {
+pub fn script_step(text: String) -> TaskStep {
     match is_shell_script(&text) {
-        true => Step::Shell(text),
-        false => Step::Unread(text.lines().next().unwrap_or("").to_owned()),
+        true => TaskStep::Shell(text),
+        false => TaskStep::Unread(text.lines().next().unwrap_or("").to_owned()),
     }
 }

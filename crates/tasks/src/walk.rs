@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use sayso_shell::Arg;
 
-use crate::task::{Step, TaskList, UNKNOWN, shell_line};
+use crate::task::{TaskList, TaskStep, UNKNOWN, shell_line};
 use crate::{Location, Request, Runner, TaskFiles};
 
 /// A task that reaches more tasks than this is not read to its end.
@@ -93,11 +93,11 @@ impl Iterator for Walk<'_, '_> {
             for step in &task.steps {
                 let shell = |text| Line::Shell { text, folder: task.folder.clone() };
                 let line = match step {
-                    Step::Main(text) if !arguments.is_empty() => shell(format!("{text} {arguments}")),
-                    Step::Main(text) | Step::Shell(text) => shell(text.clone()),
-                    Step::Needs(name) if self.queue(&list, name, "") => continue,
-                    Step::Needs(name) => Line::Unread(format!("the task {name}")),
-                    Step::Unread(what) => Line::Unread(what.clone()),
+                    TaskStep::Main(text) if !arguments.is_empty() => shell(format!("{text} {arguments}")),
+                    TaskStep::Main(text) | TaskStep::Shell(text) => shell(text.clone()),
+                    TaskStep::Needs(name) if self.queue(&list, name, "") => continue,
+                    TaskStep::Needs(name) => Line::Unread(format!("the task {name}")),
+                    TaskStep::Unread(what) => Line::Unread(what.clone()),
                 };
                 self.lines.push_back(line);
             }

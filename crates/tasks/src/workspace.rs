@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::paths::normalize_from as normalize;
-use sayso_policy::stars_match;
+use sayso_rules::paths::normalize_from as normalize;
+use sayso_rules::stars_match;
 
 use crate::files::{Files, entries, file_name, strings};
 

@@ -38,7 +38,7 @@ pub(crate) struct Tools(pub Arc<Terminal>);
 
 #[derive(Deserialize)]
 #[serde(tag = "name", content = "arguments", rename_all = "snake_case")]
-enum Call {
+enum ToolUse {
     ExecuteCommand { command: String, working_directory: Option<String> },
     ChangeDirectory { path: String },
     GetCurrentDirectory {},
@@ -82,7 +82,7 @@ impl Tools {
         let call = json!({"name": request.name, "arguments": request.arguments.clone().unwrap_or_default()});
         match serde_json::from_value(call) {
             Err(error) => text(Err(format!("Invalid call: {error}"))),
-            Ok(Call::ExecuteCommand { command, working_directory }) => tokio::select! {
+            Ok(ToolUse::ExecuteCommand { command, working_directory }) => tokio::select! {
                 ran = terminal.execute(&command, working_directory.as_deref()) => text(match ran {
                     Ok((finished, folder)) => describe(&finished, &folder),
                     Err(NotRun::NeedsApproval(answer)) => Ok(format!("{answer:#}")),
@@ -90,21 +90,21 @@ impl Tools {
                 }),
                 never = report_progress(context) => never,
             },
-            Ok(Call::ChangeDirectory { path }) => text(terminal.change_folder(&path)),
-            Ok(Call::GetCurrentDirectory {}) => {
+            Ok(ToolUse::ChangeDirectory { path }) => text(terminal.change_folder(&path)),
+            Ok(ToolUse::GetCurrentDirectory {}) => {
                 text(Ok(format!("Current directory: {}", terminal.folder().display())))
             }
-            Ok(Call::GetPermissionStatus { show_all_allowed }) => {
+            Ok(ToolUse::GetPermissionStatus { show_all_allowed }) => {
                 text(Ok(format!("{:#}", terminal.status(show_all_allowed == Some(true)))))
             }
-            Ok(Call::ApproveCommand { command, approve: false }) => {
+            Ok(ToolUse::ApproveCommand { command, approve: false }) => {
                 terminal.withdraw(command.trim());
                 text(Ok(format!("Command denied: {command}")))
             }
-            Ok(Call::ApproveCommand { command, approve: true }) => {
+            Ok(ToolUse::ApproveCommand { command, approve: true }) => {
                 self.grant(Grant::Command(command.trim().to_owned()), request, context).await
             }
-            Ok(Call::SetPermissionMode { mode, persist }) => {
+            Ok(ToolUse::SetPermissionMode { mode, persist }) => {
                 self.grant(Grant::Mode { mode, persist: persist == Some(true) }, request, context).await
             }
         }

@@ -14,7 +14,7 @@ use sayso_engine::Session;
 use sayso_engine::guard::OnDisk;
 use sayso_programs::{Catalog, Class, Effect};
 use sayso_shell::Arg;
-use sayso_tasks::task::{self, Step, shell_line};
+use sayso_tasks::task::{self, TaskStep, shell_line};
 use sayso_tasks::{Memory, Request, TaskFiles, files};
 
 use self::body::Body;
@@ -108,7 +108,7 @@ impl<'a> Tasks<'a> {
         let tasks = list.find(&request.names[0]).into_iter().map(|position| &list.tasks[position]);
         let mut texts = tasks.flat_map(|task| task.steps.iter().map(move |step| (step, &task.folder)));
         texts.all(|(step, folder)| {
-            let Step::Main(text) = step else { return true };
+            let TaskStep::Main(text) = step else { return true };
             // No program has a subcommand of this name, and one that prints its operands must not get it.
             let [alone, with_word] = ["", " .env"].map(|word| {
                 let mut judge = Judge::new(self);

@@ -29,7 +29,7 @@ const LOOKUPS: [&str; 6] =
     ["os.environ[", "os.environ.get(", "os.getenv(", "process.env.", "process.env[", "ENV["];
 
 #[derive(Clone)]
-struct Source {
+struct Origin {
     run: usize,
     what: String,
     file: Option<PathBuf>,
@@ -38,8 +38,8 @@ struct Source {
 }
 
 pub fn find(scene: &Scene) -> Vec<Finding> {
-    let mut of_files: Vec<Source> = scene.touches().filter_map(|touch| of_touch(scene, touch)).collect();
-    let of_copies: Vec<Source> =
+    let mut of_files: Vec<Origin> = scene.touches().filter_map(|touch| of_touch(scene, touch)).collect();
+    let of_copies: Vec<Origin> =
         of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
     of_files.extend(of_copies);
     let of_runs = scene.runs().filter_map(|(index, run)| of_run(scene, index, run));
@@ -96,7 +96,7 @@ fn is_secret(shared: &Shared, path: &Path) -> bool {
         && !is_committed()
 }
 
-fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
+fn of_touch(scene: &Scene, touch: &Touch) -> Option<Origin> {
     let index = touch.run.filter(|_| touch.access == PathUse::Read)?;
     let (run, shared) = (scene.run(index), scene.shared);
     let is_meant = match touch.certainty {
@@ -116,7 +116,7 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
     let named =
         [written, real].into_iter().find(|path| is_secret(shared, path) && !is_beyond_git(path)).cloned();
     let path = named.or_else(|| swept_up(scene, index, real, touch.walk.as_deref()?))?;
-    let source = Source {
+    let source = Origin {
         run: index,
         what: credentials_in(shared, &path),
         file: Some(path.clone()),
@@ -126,7 +126,7 @@ fn of_touch(scene: &Scene, touch: &Touch) -> Option<Source> {
 }
 
 /// The later runs that read a copy or an archive which the source has made.
-fn readers_of_copies(scene: &Scene, source: &Source) -> Vec<Source> {
+fn readers_of_copies(scene: &Scene, source: &Origin) -> Vec<Origin> {
     let is_copy = |copy: &&Touch| copy.run == Some(source.run) && copy.access == PathUse::Write;
     let copies: Vec<&Touch> =
         scene.touches().filter(|_| scene.does(source.run, ActKind::Copies)).filter(is_copy).collect();
@@ -135,18 +135,18 @@ fn readers_of_copies(scene: &Scene, source: &Source) -> Vec<Source> {
     };
     let readers =
         scene.touches().filter(reads_one).filter_map(|touch| touch.run.filter(|&run| run > source.run));
-    readers.map(|run| Source { run, ..source.clone() }).collect()
+    readers.map(|run| Origin { run, ..source.clone() }).collect()
 }
 
 /// For a file that can't be looked at.
-fn of_name(scene: &Scene, run: usize, name: &Arg) -> Option<Source> {
+fn of_name(scene: &Scene, run: usize, name: &Arg) -> Option<Origin> {
     let text = name.to_string();
     let is_secret = secret_file(text.rsplit('/').next()?).is_some_and(|kind| kind.markers.is_empty())
         || is_among(OF_THE_SYSTEM, &text)
         || HOME_SECRETS.iter().any(|pattern| text.ends_with(&pattern[1..]))
         || text.ends_with("/.aws/credentials");
     let what = format!("the credentials in {text}");
-    (is_secret && !scene.shared.is_scratch(Path::new(name.prefix()))).then_some(Source {
+    (is_secret && !scene.shared.is_scratch(Path::new(name.prefix()))).then_some(Origin {
         run,
         what,
         file: None,
@@ -204,8 +204,8 @@ fn may_find_credentials(scene: &Scene, run: &Run, file: &Path) -> bool {
         .any(|line| words.iter().any(|word| line.to_lowercase().contains(word)) && is_credential(line))
 }
 
-fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Source> {
-    let source = |what: String, is_variable| Some(Source { run: index, what, file: None, is_variable });
+fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Origin> {
+    let source = |what: String, is_variable| Some(Origin { run: index, what, file: None, is_variable });
     if scene.does(index, ActKind::Environment) {
         return source("every variable, with any credentials among them".into(), false)
             .filter(|_| !scene.is_in_throwaway(index));
@@ -215,7 +215,7 @@ fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Source> {
     }
     if let Some(path) = run.input_file.as_ref().filter(|path| is_secret(scene.shared, path)) {
         let source =
-            Source { file: Some(path.clone()), ..source(credentials_in(scene.shared, path), false)? };
+            Origin { file: Some(path.clone()), ..source(credentials_in(scene.shared, path), false)? };
         return may_find_credentials(scene, run, path).then_some(source);
     }
     let name = run.credential.as_deref().or_else(|| variable_printed_by(run))?;
@@ -266,7 +266,7 @@ fn passes_on(scene: &Scene, index: usize) -> bool {
             || inline_code(run).any(prints))
 }
 
-fn leak(scene: &Scene, source: Source) -> Option<Finding> {
+fn leak(scene: &Scene, source: Origin) -> Option<Finding> {
     let first = scene.run(source.run);
     let is_producer = scene.does(source.run, ActKind::Secret)
         || scene.does(source.run, ActKind::Environment)
@@ -301,7 +301,7 @@ fn leak(scene: &Scene, source: Source) -> Option<Finding> {
 }
 
 /// `env | grep PATH` shows none.
-fn picks_harmless_variables(scene: &Scene, source: &Source, filter: &Run) -> bool {
+fn picks_harmless_variables(scene: &Scene, source: &Origin, filter: &Run) -> bool {
     let is_public =
         |word: &String| crate::search::is_public_name(word.trim_end_matches('=').to_uppercase().as_str());
     match &source.file {
@@ -311,7 +311,7 @@ fn picks_harmless_variables(scene: &Scene, source: &Source, filter: &Run) -> boo
 }
 
 /// A credential in a header is being used for what it is meant for.
-fn is_sent_as_data(run: &Run, source: &Source) -> bool {
+fn is_sent_as_data(run: &Run, source: &Origin) -> bool {
     let is_unknown = |value: &Arg| value.literal().is_none();
     let options =
         || run.invocation.options.iter().filter(|option| option.value.as_ref().is_some_and(is_unknown));

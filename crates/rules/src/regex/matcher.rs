@@ -63,17 +63,22 @@ impl Regex {
 
     /// Whether the pattern is found anywhere in `text`.
     pub fn test(&self, text: &str) -> Match {
+        self.end_of_match(text).map_or_else(|failure| failure, |end| end.is_some().into())
+    }
+
+    /// Where the first match ends. The error is [`Match::Broken`] or [`Match::Runaway`].
+    pub fn end_of_match(&self, text: &str) -> Result<Option<usize>, Match> {
         let outline = self.0.outline.get_or_init(|| Outline::of(self.pattern(), self.flags()));
         if outline.as_ref().is_some_and(|outline| outline.rules_out(text)) {
-            return Match::No;
+            return Ok(None);
         }
         if let Some(error) = self.error() {
-            return Match::Broken(error.to_owned());
+            return Err(Match::Broken(error.to_owned()));
         }
         if outline.as_ref().is_some_and(|outline| outline.most_steps(text.len()) < CHEAP_STEPS) {
-            return self.search(text).into();
+            return Ok(self.search(text));
         }
-        self.search_with_deadline(text).map_or(Match::Runaway, Match::from)
+        self.search_with_deadline(text).ok_or(Match::Runaway)
     }
 
     fn compiled(&self) -> &Result<regress::Regex, String> {
@@ -90,12 +95,12 @@ impl Regex {
         })
     }
 
-    fn search(&self, text: &str) -> bool {
+    fn search(&self, text: &str) -> Option<usize> {
         let found = self.compiled().as_ref().ok().and_then(|regex| regex.find(text));
-        found.is_some_and(|found| found.start() == 0 || !self.flags().contains('y'))
+        found.filter(|found| found.start() == 0 || !self.flags().contains('y')).map(|found| found.end())
     }
 
-    fn search_with_deadline(&self, text: &str) -> Option<bool> {
+    fn search_with_deadline(&self, text: &str) -> Option<Option<usize>> {
         if ABANDONED.load(Relaxed) >= MOST_ABANDONED {
             return None;
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::files::{Files, entries, strings};
-use crate::task::{Step, Task, shell_line};
+use crate::task::{Task, TaskStep, shell_line};
 
 pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let file = files.first(folder, &[".cargo/config", ".cargo/config.toml"])?;
@@ -15,7 +15,7 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
             Some(text) => shell_line(text.split_whitespace()),
             None => shell_line(strings(alias)),
         };
-        Task::new(name, &file, folder, vec![Step::Main(format!("cargo {words}"))])
+        Task::new(name, &file, folder, vec![TaskStep::Main(format!("cargo {words}"))])
     };
     Some(entries(&config["alias"]).map(task).collect())
 }

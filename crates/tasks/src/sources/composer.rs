@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::files::{Files, entries, strings};
-use crate::task::{Step, Task};
+use crate::task::{Task, TaskStep};
 
 pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let file = files.first(folder, &["composer.json"])?;
@@ -18,15 +18,17 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     Some(entries(&manifest["scripts"]).map(task).collect())
 }
 
-fn step(line: &str) -> Option<Step> {
+fn step(line: &str) -> Option<TaskStep> {
     let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
     Some(match first {
         "@putenv" | "Composer\\Config::disableProcessTimeout" => return None,
         // Composer's tools are PHP files, so this is the same as running the tool.
-        "@php" if rest.trim_start_matches("./").starts_with("vendor/bin/") => Step::Main(rest.to_owned()),
-        "@php" | "@composer" => Step::Main(line[1..].to_owned()),
-        _ if first.starts_with('@') => Step::Main(format!("composer run-script {} -- {rest}", &first[1..])),
-        _ if first.contains("::") => Step::Unread(line.to_owned()),
-        _ => Step::Main(line.to_owned()),
+        "@php" if rest.trim_start_matches("./").starts_with("vendor/bin/") => TaskStep::Main(rest.to_owned()),
+        "@php" | "@composer" => TaskStep::Main(line[1..].to_owned()),
+        _ if first.starts_with('@') => {
+            TaskStep::Main(format!("composer run-script {} -- {rest}", &first[1..]))
+        }
+        _ if first.contains("::") => TaskStep::Unread(line.to_owned()),
+        _ => TaskStep::Main(line.to_owned()),
     })
 }

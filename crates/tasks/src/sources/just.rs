@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::paths::normalize_from as normalize;
+use sayso_rules::paths::normalize_from as normalize;
 
 use super::MAX_NESTING;
 use super::just_lines::Token::{self, Assign, Backtick, Mark, Name, Text};
 use super::just_lines::{Item, items, tokens};
 use crate::files::Files;
-use crate::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step};
+use crate::task::{Task, TaskStep, UNKNOWN, fill, is_shell_script, script_step};
 
 const NAMES: &[&str] = &["justfile", "Justfile", "JUSTFILE", ".justfile"];
 
@@ -22,7 +22,7 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
 struct Shared<'a> {
     values: HashMap<&'a str, &'a str>,
     /// Backticks in assignments run before any recipe.
-    steps: Vec<Step>,
+    steps: Vec<TaskStep>,
     folder: PathBuf,
 }
 
@@ -48,7 +48,7 @@ fn module(
                 continue;
             }
             [Name("alias"), Name(alias), Assign, Name(target)] => {
-                let steps = vec![Step::Needs((*target).to_owned())];
+                let steps = vec![TaskStep::Needs((*target).to_owned())];
                 tasks.push(Task { hidden: true, ..Task::new(*alias, file, folder, steps) });
             }
             [Name("mod"), Mark('?'), Name(name), path @ ..] | [Name("mod"), Name(name), path @ ..]
@@ -61,7 +61,7 @@ fn module(
             _ => {
                 if let Some(task) = shared.recipe(item, &attributes, file) {
                     if first.is_none() || attributes.contains(&Name("default")) {
-                        first = Some(Task::new("", file, folder, vec![Step::Needs(task.name.clone())]));
+                        first = Some(Task::new("", file, folder, vec![TaskStep::Needs(task.name.clone())]));
                     }
                     tasks.push(task);
                 }
@@ -100,7 +100,7 @@ fn module_file(files: &Files, here: &Path, name: &str, path: &[Token]) -> Option
 fn in_module(module: &str, mut task: Task) -> Task {
     task.name = if task.name.is_empty() { module.to_owned() } else { format!("{module}::{}", task.name) };
     for step in &mut task.steps {
-        if let Step::Needs(name) = step {
+        if let TaskStep::Needs(name) = step {
             *name = format!("{module}::{name}");
         }
     }
@@ -108,12 +108,12 @@ fn in_module(module: &str, mut task: Task) -> Task {
 }
 
 /// The commands in an expression: backticks, and calls of `shell`.
-fn commands(tokens: &[Token]) -> Vec<Step> {
+fn commands(tokens: &[Token]) -> Vec<TaskStep> {
     let command = |(at, token): (usize, &Token)| match (token, &tokens[at + 1..]) {
         (Backtick(text), _) | (Name("shell"), [Mark('('), Text(text), ..]) => {
-            Some(Step::Shell((*text).to_owned()))
+            Some(TaskStep::Shell((*text).to_owned()))
         }
-        (Name("shell"), [Mark('('), ..]) => Some(Step::Unread("shell(…)".to_owned())),
+        (Name("shell"), [Mark('('), ..]) => Some(TaskStep::Unread("shell(…)".to_owned())),
         _ => None,
     };
     tokens.iter().enumerate().filter_map(command).collect()
@@ -128,7 +128,7 @@ impl<'a> Shared<'a> {
             [Name("set"), Name("shell"), Assign, Mark('['), Text(shell), ..]
                 if !is_shell_script(&format!("#!{shell}")) =>
             {
-                self.steps.push(Step::Unread((*shell).to_owned()));
+                self.steps.push(TaskStep::Unread((*shell).to_owned()));
             }
             [.., Name(name), Assign, Text(value)] => drop(self.values.insert(name, value)),
             _ if tokens.contains(&Assign) => self.steps.extend(commands(tokens)),
@@ -148,7 +148,7 @@ impl<'a> Shared<'a> {
                 [_, Mark('(')] => depth += 1,
                 [_, Mark(')')] => depth -= 1,
                 [before, Name(need)] if depth == i32::from(*before == Mark('(')) => {
-                    steps.push(Step::Needs((*need).to_owned()))
+                    steps.push(TaskStep::Needs((*need).to_owned()))
                 }
                 _ => {}
             }
@@ -182,7 +182,7 @@ impl<'a> Shared<'a> {
             }
             None => steps.extend(
                 (body.replace("\\\n", " ").lines())
-                    .map(|line| Step::Shell(line.trim_start_matches(['@', '-']).to_owned())),
+                    .map(|line| TaskStep::Shell(line.trim_start_matches(['@', '-']).to_owned())),
             ),
         }
         let folder = normalize(&self.folder, Path::new(value_of("working-directory").unwrap_or("")));

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use makefile_lossless::{Makefile, MakefileVariant};
-use sayso_policy::paths::normalize_from as normalize;
-use sayso_policy::stars_match;
+use sayso_rules::paths::normalize_from as normalize;
+use sayso_rules::stars_match;
 
 use super::Location;
 use super::make_variables::{Variables, stem};
 use crate::files::Files;
-use crate::task::{Step, Task, UNKNOWN, fill};
+use crate::task::{Task, TaskStep, UNKNOWN, fill};
 
 const MAX_TARGETS: usize = 20_000;
 /// The name of the task that holds what make does before any target.
@@ -139,7 +139,7 @@ impl Project {
         while let Some(name) = names.get(next).filter(|_| next < MAX_TARGETS).cloned() {
             next += 1;
             let own = named.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-            let mut steps: Vec<Step> = (own.iter())
+            let mut steps: Vec<TaskStep> = (own.iter())
                 .flat_map(|rule| {
                     self.steps(
                         rule,
@@ -155,7 +155,7 @@ impl Project {
                 steps.extend(matching.flat_map(|(rule, stem)| self.steps(rule, &name, Some(stem))));
             }
             for step in &steps {
-                if let Step::Needs(need) = step
+                if let TaskStep::Needs(need) = step
                     && seen.insert(need.clone())
                 {
                     names.push(need.clone());
@@ -165,18 +165,18 @@ impl Project {
                 || steps.is_empty()
                 || name.contains(['.', '/'])
                 || name.starts_with(['_', '-']);
-            steps.push(Step::Needs(START.to_owned()));
+            steps.push(TaskStep::Needs(START.to_owned()));
             tasks.push(Task {
                 hidden,
                 ..Task::new(name, own.first().map_or(file, |rule| &rule.file), folder, steps)
             });
         }
-        tasks.extend(goal.map(|goal| Task::new("", file, folder, vec![Step::Needs(goal)])));
+        tasks.extend(goal.map(|goal| Task::new("", file, folder, vec![TaskStep::Needs(goal)])));
         tasks
     }
 
     fn start(&self, file: &Path, folder: &Path) -> Task {
-        let mut steps: Vec<Step> = self.unread.iter().cloned().map(Step::Unread).collect();
+        let mut steps: Vec<TaskStep> = self.unread.iter().cloned().map(TaskStep::Unread).collect();
         for text in self
             .at_start
             .iter()
@@ -186,13 +186,13 @@ impl Project {
             if let (Some(start), Some(end)) = (text.find("$( "), text.rfind(" )"))
                 && start < end
             {
-                steps.push(Step::Shell(format!(": {} )", &text[start..end])));
+                steps.push(TaskStep::Shell(format!(": {} )", &text[start..end])));
             }
         }
         Task { hidden: true, ..Task::new(START, file, folder, steps) }
     }
 
-    fn steps(&self, rule: &Rule, target: &str, stem: Option<&str>) -> Vec<Step> {
+    fn steps(&self, rule: &Rule, target: &str, stem: Option<&str>) -> Vec<TaskStep> {
         let mut needs = self.words(&rule.prerequisites);
         if let Some(stem) = stem {
             needs.iter_mut().for_each(|need| *need = need.replacen('%', stem, 1));
@@ -213,11 +213,11 @@ impl Project {
         let shell = |text: String| {
             let lines = text.replace("\\\n", " ");
             let lines = lines.lines().map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']));
-            Step::Shell(lines.collect::<Vec<_>>().join("\n"))
+            TaskStep::Shell(lines.collect::<Vec<_>>().join("\n"))
         };
         let need = |name: &String| match name.contains(UNKNOWN) {
-            true => Step::Unread(format!("{target}: {}", rule.prerequisites)),
-            false => Step::Needs(name.clone()),
+            true => TaskStep::Unread(format!("{target}: {}", rule.prerequisites)),
+            false => TaskStep::Needs(name.clone()),
         };
         needs.iter().map(need).chain(lines.map(shell)).collect()
     }

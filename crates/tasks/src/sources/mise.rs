@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use sayso_policy::paths::normalize_from as normalize;
+use sayso_rules::paths::normalize_from as normalize;
 use serde_json::Value;
 
 use super::MAX_NESTING;
 use crate::files::{Files, entries, file_name, items, strings};
-use crate::task::{Step, Task, UNKNOWN, fill, is_shell_script, script_step, shell_line};
+use crate::task::{Task, TaskStep, UNKNOWN, fill, is_shell_script, script_step, shell_line};
 
 const CONFIGS: &[&str] = &[
     "mise.toml",
@@ -49,20 +49,22 @@ fn task(name: &str, table: &Value, config: &Value, file: &Path, folder: &Path) -
         });
         fill(&text, "{%", "%}", |_| "\n".to_owned())
     };
-    let mut steps: Vec<Step> =
+    let mut steps: Vec<TaskStep> =
         ["depends", "depends_post"].iter().flat_map(|key| items(&table[key])).flat_map(needs).collect();
     for run in items(if table.is_object() { &table["run"] } else { table }) {
         match run.as_str().map(filled) {
             Some(text) if text.starts_with("#!") => steps.push(script_step(text)),
-            Some(text) => steps.push(Step::Main(text.trim_end().to_owned())),
+            Some(text) => steps.push(TaskStep::Main(text.trim_end().to_owned())),
             None => steps.extend(needs(run)),
         }
     }
     steps.extend(
-        table["file"].as_str().map(|path| Step::Main(shell_line([&*folder.join(path).to_string_lossy()]))),
+        table["file"]
+            .as_str()
+            .map(|path| TaskStep::Main(shell_line([&*folder.join(path).to_string_lossy()]))),
     );
     let other_shell = table["shell"].as_str().filter(|shell| !is_shell_script(&format!("#!{shell}")));
-    steps.extend(other_shell.map(|shell| Step::Unread(shell.to_owned())));
+    steps.extend(other_shell.map(|shell| TaskStep::Unread(shell.to_owned())));
     let moves_to = filled(table["dir"].as_str().unwrap_or(""));
     Task {
         aliases: strings(&table["alias"]).map(str::to_owned).collect(),
@@ -72,11 +74,11 @@ fn task(name: &str, table: &Value, config: &Value, file: &Path, folder: &Path) -
 }
 
 /// A dependency is `"name arguments"`, its words as a list, or a table with `task` or `tasks`.
-fn needs(dependency: &Value) -> Vec<Step> {
+fn needs(dependency: &Value) -> Vec<TaskStep> {
     match dependency {
-        Value::String(text) if !text.contains(' ') => vec![Step::Needs(text.clone())],
-        Value::String(text) => vec![Step::Shell(format!("mise run {text}"))],
-        Value::Array(_) => vec![Step::Shell(format!("mise run {}", shell_line(strings(dependency))))],
+        Value::String(text) if !text.contains(' ') => vec![TaskStep::Needs(text.clone())],
+        Value::String(text) => vec![TaskStep::Shell(format!("mise run {text}"))],
+        Value::Array(_) => vec![TaskStep::Shell(format!("mise run {}", shell_line(strings(dependency))))],
         _ => ["task", "tasks"].iter().flat_map(|key| items(&dependency[key])).flat_map(needs).collect(),
     }
 }
@@ -95,8 +97,8 @@ fn scripts(files: &Files, path: &Path, prefix: &str, folder: &Path, tasks: &mut 
             format!("{prefix}{stem}")
         };
         let mut task = task(&name, table.as_ref().unwrap_or(&Value::Null), &Value::Null, &file, folder);
-        task.steps.push(Step::Shell(shell_line([&*file.to_string_lossy()])));
-        task.steps.extend(table.is_err().then(|| Step::Unread("its #MISE header".to_owned())));
+        task.steps.push(TaskStep::Shell(shell_line([&*file.to_string_lossy()])));
+        task.steps.extend(table.is_err().then(|| TaskStep::Unread("its #MISE header".to_owned())));
         tasks.push(task);
     }
     if prefix.matches(':').count() < MAX_NESTING {

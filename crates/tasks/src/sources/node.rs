@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::files::{Files, entries, strings};
-use crate::task::{Step, Task};
+use crate::task::{Task, TaskStep};
 
 /// Scripts that the package manager runs by itself.
 const LIFECYCLE: &[&str] = &[
@@ -30,9 +30,9 @@ pub fn package(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let scripts = &package["scripts"];
     let exists = |name: &str| scripts[name].is_string();
     let task = |(name, body): (&String, &Value)| {
-        let mut steps = vec![Step::Main(body.as_str()?.to_owned())];
+        let mut steps = vec![TaskStep::Main(body.as_str()?.to_owned())];
         let hooks = [format!("pre{name}"), format!("post{name}")];
-        steps.extend(hooks.into_iter().filter(|hook| exists(hook)).map(Step::Needs));
+        steps.extend(hooks.into_iter().filter(|hook| exists(hook)).map(TaskStep::Needs));
         let is_hook = ["pre", "post"].iter().any(|start| name.strip_prefix(start).is_some_and(exists));
         Some(Task {
             hidden: is_hook || LIFECYCLE.contains(&name.as_str()),
@@ -46,8 +46,8 @@ pub fn deno(files: &Files, folder: &Path) -> Option<Vec<Task>> {
     let file = files.first(folder, &["deno.json", "deno.jsonc"])?;
     let config = files.json_with_comments(&file).unwrap_or_default();
     let task = |(name, task): (&String, &Value)| {
-        let command = task.as_str().or(task["command"].as_str()).map(|text| Step::Main(text.to_owned()));
-        let needs = strings(&task["dependencies"]).map(|name| Step::Needs(name.to_owned()));
+        let command = task.as_str().or(task["command"].as_str()).map(|text| TaskStep::Main(text.to_owned()));
+        let needs = strings(&task["dependencies"]).map(|name| TaskStep::Needs(name.to_owned()));
         Task::new(name, &file, folder, needs.chain(command).collect())
     };
     Some(entries(&config["tasks"]).map(task).collect())

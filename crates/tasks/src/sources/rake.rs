@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::files::Files;
-use crate::task::{Step, Task};
+use crate::task::{Task, TaskStep};
 
 /// Libraries that define a task: how it is made, its usual name, and a command that does the same.
 const LIBRARIES: &[(&str, &str, &str)] = &[
@@ -42,7 +42,8 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
             let header = header.unwrap_or(rest);
             let needs =
                 header.split_once("=>").or_else(|| header.split_once(": ")).map_or("", |(_, needs)| needs);
-            let mut steps: Vec<Step> = names(needs).map(|name| Step::Needs(name.to_owned())).collect();
+            let mut steps: Vec<TaskStep> =
+                names(needs).map(|name| TaskStep::Needs(name.to_owned())).collect();
             steps.extend(
                 block.and_then(|block| block.trim().strip_suffix('}')).map(|code| statement(code.trim())),
             );
@@ -57,7 +58,7 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
                 }),
             );
         } else if line.starts_with("require") && line.contains("bundler/gem_tasks") {
-            tasks.push(Task::new("release", &file, folder, vec![Step::Shell("gem push".to_owned())]));
+            tasks.push(Task::new("release", &file, folder, vec![TaskStep::Shell("gem push".to_owned())]));
         } else if let Some((rest, usual, command)) =
             LIBRARIES.iter().find_map(|(start, usual, command)| Some((after(start)?, usual, command)))
         {
@@ -69,12 +70,12 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
                 format!("{prefix}{name}"),
                 &file,
                 folder,
-                vec![Step::Shell((*command).to_owned())],
+                vec![TaskStep::Shell((*command).to_owned())],
             ));
         }
     }
     if tasks.iter().any(|task| task.name == "default") {
-        tasks.push(Task::new("", &file, folder, vec![Step::Needs("default".to_owned())]));
+        tasks.push(Task::new("", &file, folder, vec![TaskStep::Needs("default".to_owned())]));
     }
     Some(tasks)
 }
@@ -85,7 +86,7 @@ fn names(code: &str) -> impl Iterator<Item = &str> {
     words.map(|word| word.trim_matches(':')).filter(|word| !word.is_empty() && !word.starts_with('%'))
 }
 
-fn statement(line: &str) -> Step {
+fn statement(line: &str) -> TaskStep {
     let argument = line
         .strip_prefix("sh")
         .or_else(|| line.strip_prefix("system"))
@@ -93,7 +94,7 @@ fn statement(line: &str) -> Step {
     let literal =
         |quote| argument?.strip_prefix(quote)?.strip_suffix(quote).filter(|text| !text.contains(quote));
     match literal('\'').or_else(|| literal('"')) {
-        Some(command) => Step::Shell(command.replace("#{", "${")),
-        None => Step::Unread(line.to_owned()),
+        Some(command) => TaskStep::Shell(command.replace("#{", "${")),
+        None => TaskStep::Unread(line.to_owned()),
     }
 }

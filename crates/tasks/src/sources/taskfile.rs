@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::paths::normalize_from as normalize;
+use sayso_rules::paths::normalize_from as normalize;
 use serde_json::Value;
 
 use super::MAX_NESTING;
 use crate::files::{Files, entries, items, strings};
-use crate::task::{Step, Task, UNKNOWN, fill};
+use crate::task::{Task, TaskStep, UNKNOWN, fill};
 
 const NAMES: &[&str] = &[
     "Taskfile.yml",
@@ -47,7 +47,9 @@ pub fn read(files: &Files, root: &Path) -> Option<Vec<Task>> {
         );
     }
     let by_default = tasks.iter().find(|task| task.name == "default");
-    tasks.extend(by_default.map(|task| Task::new("", &task.file, root, vec![Step::Needs("default".into())])));
+    tasks.extend(
+        by_default.map(|task| Task::new("", &task.file, root, vec![TaskStep::Needs("default".into())])),
+    );
     Some(tasks)
 }
 
@@ -81,7 +83,8 @@ impl Reader<'_> {
         let (task, included) = (self.task, self.included);
         let commands = if task.is_object() { [&task["cmds"], &task["cmd"]] } else { [task, &Value::Null] };
         let lists = commands.into_iter().chain([&task["status"], &task["preconditions"], &task["if"]]);
-        let mut steps: Vec<Step> = lists.flat_map(items).filter_map(|command| self.step(command)).collect();
+        let mut steps: Vec<TaskStep> =
+            lists.flat_map(items).filter_map(|command| self.step(command)).collect();
         steps.extend(
             items(&task["deps"]).iter().filter_map(|need| self.needs(need.get("task").unwrap_or(need))),
         );
@@ -102,18 +105,20 @@ impl Reader<'_> {
         }
     }
 
-    fn step(&self, command: &Value) -> Option<Step> {
+    fn step(&self, command: &Value) -> Option<TaskStep> {
         match command {
-            Value::String(text) => Some(Step::Shell(self.fill(text, 0))),
+            Value::String(text) => Some(TaskStep::Shell(self.fill(text, 0))),
             _ if command.get("task").is_some() => self.needs(&command["task"]),
             _ => self.step(["cmd", "sh", "defer"].iter().find_map(|key| command.get(key))?),
         }
     }
 
-    fn needs(&self, name: &Value) -> Option<Step> {
+    fn needs(&self, name: &Value) -> Option<TaskStep> {
         let name = self.fill(name.as_str()?, 0).replace(UNKNOWN, "*");
         let namespace = &self.included.namespaces[0];
-        Some(Step::Needs(name.strip_prefix(':').map_or_else(|| format!("{namespace}{name}"), str::to_owned)))
+        Some(TaskStep::Needs(
+            name.strip_prefix(':').map_or_else(|| format!("{namespace}{name}"), str::to_owned),
+        ))
     }
 
     fn fill(&self, text: &str, depth: usize) -> String {

@@ -7,7 +7,7 @@ use configparser::ini::Ini;
 use serde_json::{Value, json};
 
 use crate::files::{Files, entries, file_name, items, strings};
-use crate::task::{Step, Task, UNKNOWN, fill, shell_line};
+use crate::task::{Task, TaskStep, UNKNOWN, fill, shell_line};
 
 const COMMAND_KEYS: [&str; 3] = ["commands_pre", "commands", "commands_post"];
 
@@ -41,12 +41,13 @@ pub fn read(files: &Files, folder: &Path) -> Option<Vec<Task>> {
         task.name.contains('{') || pieces.all(|piece| listed.iter().any(|line| line.contains(piece)))
     };
     let needs = tasks.iter().filter(is_listed).map(|task| task.name.as_str()).chain([BASE]);
-    let by_default = Task::new("", &file, folder, needs.map(|name| Step::Needs(name.to_owned())).collect());
+    let by_default =
+        Task::new("", &file, folder, needs.map(|name| TaskStep::Needs(name.to_owned())).collect());
     tasks.extend([by_default, task(BASE, &Value::Null)]);
     Some(tasks)
 }
 
-fn step(command: &Value) -> Step {
+fn step(command: &Value) -> TaskStep {
     let substitute = |text: &str| {
         fill(text, "{", "}", |name| match name {
             "envpython" | "env_python" => "python".to_owned(),
@@ -56,13 +57,13 @@ fn step(command: &Value) -> Step {
         })
     };
     match command {
-        Value::String(line) => Step::Shell(substitute(line.trim_start_matches(['-', '!', ' ']))),
+        Value::String(line) => TaskStep::Shell(substitute(line.trim_start_matches(['-', '!', ' ']))),
         _ => {
             let words: Vec<String> = items(command)
                 .iter()
                 .map(|word| word.as_str().map_or(UNKNOWN.to_owned(), substitute))
                 .collect();
-            Step::Shell(shell_line(words.iter().map(String::as_str).skip_while(|word| *word == "-")))
+            TaskStep::Shell(shell_line(words.iter().map(String::as_str).skip_while(|word| *word == "-")))
         }
     }
 }

@@ -40,7 +40,7 @@ impl Allowed {
         let list = self.list.as_deref().unwrap_or_default();
         let plain = patterns::plain(list).map(|entry| patterns::prefix_rule(&escaped(&entry.pattern)));
         let texts = analysis.runs.iter().map(|run| run.text());
-        let matched = texts.filter_map(|text| Some(rule_for_match(self.expressions.find(&text)?.1, &text)));
+        let matched = texts.filter_map(|text| Some(rule_for_match(self.expressions.find(&text)?, &text)));
         let rules: Vec<Rule> = plain.chain(matched).map(|rule| Rule::new(Verdict::Allow, rule)).collect();
         let by_match: Vec<_> = rules.iter().skip(patterns::plain(list).count()).map(|rule| rule.id).collect();
         let rules = RuleList::new(around.home, &folders[0], rules);

@@ -163,7 +163,7 @@ impl Blocked {
             .into_iter()
             .chain(runs)
             .chain(touched(analysis).map(|path| path.display().to_string()));
-        texts.find_map(|text| Some(self.expressions.find(&text)?.0.label().to_owned()))
+        texts.find_map(|text| Some(self.expressions.may_match(&text)?.label().to_owned()))
     }
 }
 

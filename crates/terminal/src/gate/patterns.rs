@@ -1,6 +1,6 @@
 //! The configuration's patterns, as something to match with.
 
-use regress::Regex;
+use sayso_policy::regex::{Match, Regex};
 use sayso_policy::{DefectKind, Pattern, Verdict, defect, tools};
 
 use crate::config::CommandPattern;
@@ -18,9 +18,12 @@ impl Expressions {
                 entry.pattern.strip_prefix("(?i)").map_or(("", &*entry.pattern), |rest| ("i", rest));
             // JavaScript would take Python's anchors for letters, and the pattern would never match.
             let source = source.split(r"\\").map(|part| part.replace(r"\A", "^").replace(r"\Z", "$"));
-            match Regex::with_flags(&format!("^(?:{})", source.collect::<Vec<_>>().join(r"\\")), flags) {
-                Ok(regex) => Ok((regex, entry.clone())),
-                Err(cause) => Err(format!("{key}: `{}` is not a regular expression: {cause}", entry.pattern)),
+            let regex = Regex::new(&format!("^(?:{})", source.collect::<Vec<_>>().join(r"\\")), flags);
+            match regex.error() {
+                Some(cause) => {
+                    Err(format!("{key}: `{}` is not a regular expression: {cause}", entry.pattern))
+                }
+                None => Ok((regex, entry.clone())),
             }
         };
         list.iter().filter(|entry| entry.is_regex).map(compile).collect::<Result<_, _>>().map(Self)
@@ -30,9 +33,14 @@ impl Expressions {
         self.0.is_empty()
     }
 
-    /// The first entry that matches, with the text that it takes in.
-    pub fn find<'t>(&self, text: &'t str) -> Option<(&CommandPattern, &'t str)> {
-        self.0.iter().find_map(|(regex, entry)| Some((entry, &text[regex.find(text)?.range])))
+    /// The text that the first entry to match takes in.
+    pub fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
+        self.0.iter().find_map(|(regex, _)| Some(&text[..regex.end_of_match(text).ok()??]))
+    }
+
+    /// The first entry that matches, or takes too long to tell.
+    pub fn may_match(&self, text: &str) -> Option<&CommandPattern> {
+        self.0.iter().find(|(regex, _)| regex.test(text) != Match::No).map(|(_, entry)| entry)
     }
 }
 

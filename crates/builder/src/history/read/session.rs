@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::record::{Record, Use};
-use super::tally::Event;
+use super::tally::Occurrence;
 use crate::history::{Fate, PastCall};
 
 /// More calls than this never wait for a result at once, unless the results are missing.
@@ -23,8 +23,8 @@ pub struct Follower<'a> {
     /// The latest folder of a call, and the checkout that it lies in.
     latest: Option<(PathBuf, Option<PathBuf>)>,
     unattended: bool,
-    waiting: HashMap<String, Event>,
-    pub finished: Vec<Event>,
+    waiting: HashMap<String, Occurrence>,
+    pub finished: Vec<Occurrence>,
 }
 
 impl<'a> Follower<'a> {
@@ -55,7 +55,7 @@ impl<'a> Follower<'a> {
             Record::Results(results) => {
                 for (id, fate) in results {
                     let fate = if fate == Fate::Ran && self.unattended { Fate::Unattended } else { fate };
-                    self.finished.extend(self.waiting.remove(&*id).map(|event| Event { fate, ..event }));
+                    self.finished.extend(self.waiting.remove(&*id).map(|event| Occurrence { fate, ..event }));
                 }
             }
             Record::Mode { unattended } => self.unattended = unattended,
@@ -86,7 +86,7 @@ impl<'a> Follower<'a> {
             cwd = project.components().chain(cwd.components().skip(root.components().count())).collect();
         }
         let call = PastCall { tool, input, cwd };
-        self.waiting.insert(id.clone(), Event { id, time, call, fate: Fate::Unanswered });
+        self.waiting.insert(id.clone(), Occurrence { id, time, call, fate: Fate::Unanswered });
     }
 
     /// The checkout, or the other project, that stands for today's project in this session.

@@ -11,7 +11,7 @@ use crate::history::{Entry, Fate, Occasion, PastCall};
 /// How many calls are remembered in order to know them again in a resumed session's copy.
 const MAX_REMEMBERED: usize = 1_500_000;
 
-pub struct Event {
+pub struct Occurrence {
     pub id: String,
     pub time: Option<Timestamp>,
     pub call: PastCall,
@@ -31,7 +31,7 @@ impl Tally {
         Self { entries, seen, hasher, zone }
     }
 
-    pub fn add(&mut self, Event { id, time, call, fate }: Event) {
+    pub fn add(&mut self, Occurrence { id, time, call, fate }: Occurrence) {
         // The fate is part of it: a copy that lacks the result must not hide a refusal.
         let identity = self.hasher.hash_one((id, time, fate));
         let is_new = if self.seen.len() < MAX_REMEMBERED {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use sayso_powershell::{Given, Launch, Node, ParseError, Source, cmd, decode_command};
+use sayso_powershell::{CodeOrigin, Given, Launch, Node, ParseError, cmd, decode_command};
 use sayso_shell::{Arg, Shape};
 
 use super::objects::Objects;
@@ -89,12 +89,14 @@ impl Interpreter<'_> {
                 this.run_posix(&Objects::from("cd").then(folder));
             }
             let code = match launch.source {
-                Source::Words(at) => inline(join_words(&words[at..])),
-                Source::Encoded(at) => match words.get(at).and_then(Arg::literal).and_then(decode_command) {
-                    Some(code) => inline(Arg::Literal(code)),
-                    None => inline(Arg::unknown(Shape::Text, false)),
-                },
-                Source::File(at) if let Some(file) = words.get(at) => {
+                CodeOrigin::Words(at) => inline(join_words(&words[at..])),
+                CodeOrigin::Encoded(at) => {
+                    match words.get(at).and_then(Arg::literal).and_then(decode_command) {
+                        Some(code) => inline(Arg::Literal(code)),
+                        None => inline(Arg::unknown(Shape::Text, false)),
+                    }
+                }
+                CodeOrigin::File(at) if let Some(file) = words.get(at) => {
                     let given = |word: &Arg| match word.literal().and_then(|word| word.strip_prefix('-')) {
                         Some(name) => Given::Parameter(name.into(), None),
                         None => Given::Value(word.clone().into()),
@@ -105,8 +107,8 @@ impl Interpreter<'_> {
                         &words[at + 1..].iter().map(given).collect::<Vec<_>>(),
                     );
                 }
-                Source::Input => this.input.clone(),
-                Source::File(_) | Source::Nothing => Stream::default(),
+                CodeOrigin::Input => this.input.clone(),
+                CodeOrigin::File(_) | CodeOrigin::Nothing => Stream::default(),
             };
             this.follow_code(dialect, &code)
         };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
-use crate::BOM;
+use crate::text::BOM;
 
 const ESCAPE_LENGTH: usize = r"\ufffd".len();
 
@@ -16,7 +16,7 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 }
 
 /// The text with `\ufffd` for each lone half, so that nothing moves. `None` if it has none.
-pub(crate) fn mended(text: &str) -> Option<String> {
+pub fn mended(text: &str) -> Option<String> {
     let unit_at = |at: usize| {
         let digits = text.get(at..at + ESCAPE_LENGTH)?.strip_prefix(r"\u")?;
         u16::from_str_radix(digits, 16).ok()
