@@ -145,14 +145,17 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a file's name and, where that does not settle it, its text show it to hold secrets.
+    /// A text that can't be read may hold any.
     pub fn holds_secrets(&self, file: &Path) -> bool {
         let in_home = |pattern: &&str| {
             let path = pattern.trim_start_matches("~/").trim_end_matches("/**");
             file.strip_prefix(self.home).is_ok_and(|inside| inside.starts_with(path))
         };
         let kind = file.file_name().and_then(|name| secrets::secret_file(name.to_str()?));
-        let is_confirmed =
-            |kind: &secrets::SecretFile| kind.is_confirmed_by(|| self.disk.read(file, SECRET_LIMIT));
+        let is_confirmed = |kind: &secrets::SecretFile| {
+            kind.markers.is_empty()
+                || self.disk.read(file, SECRET_LIMIT).is_none_or(|text| kind.is_confirmed_by(|| Some(text)))
+        };
         (kind.is_some_and(is_confirmed) && self.disk.kind(file) != Some(FileKind::Directory))
             || (!file.starts_with(self.project) || self.home.starts_with(self.project))
                 && secrets::HOME_SECRETS.iter().any(in_home)

@@ -169,8 +169,11 @@ impl<'a> Prover<'_, 'a> {
                 .any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
             let replaces_link = write.access.removes() && write.written != write.real && is_above;
             let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above };
-            let adds_odd_name =
-                is_within && job.reliance == Reliance::Names && !write.real.to_str().is_some_and(is_one_word);
+            let is_odd = |name: &std::ffi::OsStr| {
+                !name.to_str().is_some_and(|name| is_only_a_name(name) && is_one_word(name))
+            };
+            let adds_odd_name = job.reliance == Reliance::Names
+                && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
             let passes_link = write.places() && job.written != job.real;
             job.moment.follows(write.moment) && (replaces_link || places || adds_odd_name || passes_link)
         };

@@ -68,6 +68,10 @@ fn names_top_of_repository(word: &Word) -> bool {
 fn changed(at: &State, change: impl Fn(&mut Place)) -> Lowered<State> {
     let mut after = at.clone();
     after.places.iter_mut().for_each(change);
+    // A wildcard's names belong to the folder in which it was matched.
+    after
+        .variables
+        .retain(|_, value| !matches!(value, Arg::Unknown(word) if matches!(word.shape, Shape::Listed(_))));
     (!at.is_frozen).then_some(after).ok_or(Unsupported::ChangeInLoop)
 }
 
