@@ -27,3 +27,4 @@ recorded '.calls[0] as $call | .settings[]?.permissions? | objects | (.allow, .a
 } | save editor
 recorded '.mode as $mode | .calls[:4][] | {hook_event_name: "PreToolUse", cwd: "/home/dev/project",
     permission_mode: $mode, tool_name: .tool, tool_input: .input} | tojson' | save hook
+jq -j '(.event | tojson) + "\u0000"' ../crates/agents/tests/events/*.jsonl | save agents

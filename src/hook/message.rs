@@ -49,11 +49,15 @@ pub fn of_decision(session: &Session, call: &Call, decision: &Decision) -> Strin
     if decision.verdict == Verdict::Allow {
         return format!("sayso: {}.", of_step(session, step));
     }
+    let advice = if decision.verdict == Verdict::Deny { " Other spellings are denied too." } else { "" };
+    // `explain` would judge the call as Claude Code makes it.
+    if !session.agent.is_claude() {
+        return format!("sayso: {}.{advice}", of_step(session, step));
+    }
     let whole = call.command().map_or_else(|| call.to_string(), str::to_owned);
     let explained =
         if whole.len() <= LONGEST_EXPLAINED { secrets::mask(&whole).into_owned() } else { shown(&step.part) };
     let lines: Vec<String> = explained.split('\n').map(|line| Inert(line).to_string()).collect();
-    let advice = if decision.verdict == Verdict::Deny { " Other spellings are denied too." } else { "" };
     let quoted = lines.join("\n").replace('\'', r"'\''");
     format!("sayso: {}.{advice}\nSee why: sayso explain --guard '{quoted}'", of_step(session, step))
 }

@@ -99,15 +99,13 @@ fn answer(args: &Args) -> anyhow::Result<Outcome> {
     let mut bytes = Vec::with_capacity(8 << 10);
     std::io::stdin().lock().take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "the event is over {} MiB", MAX_EVENT_BYTES >> 20);
-    let event = Event::parse(&bytes, args.agent).inspect_err(|error| {
-        BLOCKS.fetch_or(matches!(error, EventError::Unknown(_)), Ordering::Relaxed);
-    });
-    // Only Claude Code is sure to show an `ask`.
-    let is_foreign = || Event::sender(&bytes).is_some_and(|agent| !agent.is_claude());
-    BLOCKS.fetch_or(
-        event.as_ref().map_or_else(|_| is_foreign(), |it| !it.agent.is_claude()),
-        Ordering::Relaxed,
-    );
+    let event = Event::parse(&bytes, args.agent);
+    let blocks = match &event {
+        Ok(event) => !event.agent.is_claude(),
+        Err(EventError::Unknown(_)) => true,
+        Err(_) => Event::sender(&bytes).is_some_and(|agent| !agent.is_claude()),
+    };
+    BLOCKS.fetch_or(blocks, Ordering::Relaxed);
     let event = event?;
     DECIDES_NOTHING.store(!event.moment.decides(), Ordering::Relaxed);
     match event.moment {

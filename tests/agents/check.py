@@ -109,7 +109,8 @@ def runs() -> dict[str, Run]:
             Case("harmless work", sdk("for n in 1 2; do touch file$n; done"), "ran"),
             Case("a deny in another spelling", sdk("git push origin -f"), "blocked", "git push --force"),
             Case("a denied read", sdk("xxd .e*"), "blocked", "Read(./.env)"),
-            Case("an ask", sdk("env npm publish"), "blocked", "Nobody is here"),
+            Case("a denied edit", sdk("mkdir -p vendor/x"), "blocked", "Edit(./vendor/**)"),
+            Case("an ask", sdk("sh -c 'npm publish'"), "blocked", "Nobody is here"),
         ]),
     }
 

@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it. One module per command; one test program, so it links once.
 
+mod agents;
 mod bad_input;
 mod check;
 mod completions;

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use sayso_guard::Disk;
+use sayso_policy::paths::expand;
 use sayso_policy::{Places, SETTINGS_LIMIT, platform, read_text};
 use serde_json::Value;
 
+use crate::install::Hook;
 use crate::{Agent, OTHERS};
 
 /// Lists are of files, and of folders with all that is in them.
@@ -14,7 +17,7 @@ pub(crate) struct Files {
     /// A variable that moves that folder, and the way there from the variable's value.
     pub moved_by: (&'static str, &'static str),
     pub in_folder: &'static [&'static str],
-    /// From the project. An absolute path is the system's.
+    /// From the project, from `~` or from the root.
     pub elsewhere: &'static [&'static str],
 }
 
@@ -42,17 +45,31 @@ impl Agent {
     }
 }
 
-/// The settings and hooks of every agent but Claude Code. One agent could unguard another, so all count always.
-pub fn guarded_paths(places: &Places) -> Vec<PathBuf> {
+/// The settings and hooks of each agent but Claude Code that is in use, since one agent could unguard another.
+pub fn guarded_paths(places: &Places, disk: &dyn Disk, caller: &Agent) -> Vec<PathBuf> {
     let mut roots = vec![places.project.as_path(), places.workspace()];
     roots.dedup();
     let mut paths = Vec::new();
-    for Agent { files, .. } in OTHERS {
+    for Agent { name, files, hook, .. } in OTHERS {
         let folder = files.folder(places);
-        paths.extend(files.in_folder.iter().map(|name| folder.join(name)));
-        paths.extend(roots.iter().flat_map(|root| files.elsewhere.iter().map(|name| root.join(name))));
+        let is_in_project = |hook: &Hook| disk.kind(&places.project.join(hook.project_file)).is_some();
+        if *name == caller.name || disk.kind(&folder).is_some() || hook.as_ref().is_some_and(is_in_project) {
+            paths.extend(files.in_folder.iter().map(|name| folder.join(name)));
+            paths.extend(
+                roots
+                    .iter()
+                    .flat_map(|root| files.elsewhere.iter().map(|name| expand(&places.home, root, name))),
+            );
+        } else {
+            paths.push(folder);
+        }
     }
     paths
+}
+
+/// How the path of a project's hook ends, in any project.
+pub fn hook_endings() -> impl Iterator<Item = &'static str> {
+    OTHERS.into_iter().filter_map(|agent| Some(agent.hook.as_ref()?.project_file))
 }
 
 /// A JSON file that may have comments. It is null if it can't be read.

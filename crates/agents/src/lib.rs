@@ -27,6 +27,6 @@ pub use agent::{Agent, Answer};
 pub use call::Call;
 pub use each::{CLAUDE, OTHERS, PROGRAMS, claude_decision};
 pub use event::{Event, EventError, Moment};
-pub use files::guarded_paths;
+pub use files::{guarded_paths, hook_endings};
 pub use install::{Installed, Refusal};
 pub use tool::Part;

@@ -100,7 +100,7 @@ impl<'a> Session<'a> {
             project: &self.places.project,
             cwd: self.cwd.clone(),
             folders: self.working_directories.clone(),
-            agent: Arc::new(guard::ClaudeCode(self.policy)),
+            agent: Arc::new(guard::Files { policy: self.policy, disk: self.disk, caller: self.agent }),
             stance: Stance {
                 allows: matches!(self.mode, Mode::Default | Mode::AcceptEdits | Mode::DontAsk),
                 reads_freely: true,

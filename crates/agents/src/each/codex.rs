@@ -16,7 +16,9 @@ pub static CODEX: Agent = Agent {
     name: "codex",
     title: "Codex CLI",
     types_unseen: true,
-    gaps: &["what it types into a running program, and its web searches, reach no hook"],
+    gaps: &[
+        "the guard does not see what it types into a running program, which shell a call picks, or its web searches",
+    ],
     is_sender: |fields| fields.has("turn_id") && fields.has("model"),
     read,
     reply: |_, answer| stop(answer).map(claude::decision),

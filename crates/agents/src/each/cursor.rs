@@ -24,7 +24,10 @@ pub static CURSOR: Agent = Agent {
     name: "cursor",
     title: "Cursor",
     types_unseen: true,
-    gaps: &["sayso has not been tested with it", "what it types into a running program reaches no hook"],
+    gaps: &[
+        "sayso has not been tested with it",
+        "the guard does not see what it types into a running program",
+    ],
     is_sender: |fields| fields.has("cursor_version") || fields.has("workspace_roots"),
     read,
     // With `failClosed`, no answer at all would block the call.

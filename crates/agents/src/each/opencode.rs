@@ -19,7 +19,7 @@ pub static OPENCODE: Agent = Agent {
     files: Files {
         folder: ".config/opencode",
         moved_by: ("XDG_CONFIG_HOME", "opencode"),
-        in_folder: &["opencode.json", "opencode.jsonc", "config.json", "plugins", "plugin"],
+        in_folder: &["opencode.json", "opencode.jsonc", "config.json", "plugins", "plugin", "tools", "tool"],
         elsewhere: &[
             "opencode.json",
             "opencode.jsonc",
@@ -27,6 +27,9 @@ pub static OPENCODE: Agent = Agent {
             ".opencode/opencode.jsonc",
             ".opencode/plugins",
             ".opencode/plugin",
+            ".opencode/tools",
+            ".opencode/tool",
+            "~/.opencode",
         ],
     },
     hook: Some(Hook {

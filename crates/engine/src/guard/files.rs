@@ -1,8 +1,8 @@
-//! Claude Code's files and sayso's own, as the guard must know them.
+//! The agents' files and sayso's own, as the guard must know them.
 
 use std::path::{Path, PathBuf};
 
-use sayso_guard::{Agent, Config, ConfigError, SettingsPaths};
+use sayso_guard::{Agent, Config, ConfigError, Disk, SettingsPaths};
 use sayso_policy::edit::{self, WriteError};
 use sayso_policy::{Access, Places, Policy, Scope, SettingsFile, drop_in_folder, read_text};
 
@@ -39,13 +39,17 @@ pub fn update_config<E: From<WriteError> + From<ConfigError>>(
     edit::update(&path, |text| Ok(change(&path, text)?))
 }
 
-pub struct ClaudeCode<'a>(pub &'a Policy);
+pub struct Files<'a> {
+    pub policy: &'a Policy,
+    pub disk: &'a dyn Disk,
+    pub caller: &'static sayso_agents::Agent,
+}
 
-impl Agent for ClaudeCode<'_> {
+impl Agent for Files<'_> {
     fn settings(&self) -> SettingsPaths {
-        let places = self.0.places();
+        let places = self.policy.places();
         let mut paths: Vec<PathBuf> =
-            self.0.files().iter().filter_map(|file| Some(file.path()?.into())).collect();
+            self.policy.files().iter().filter_map(|file| Some(file.path()?.into())).collect();
         paths.extend(
             [Scope::User, Scope::Project, Scope::Local, Scope::Managed].map(|scope| places.file(scope)),
         );
@@ -53,22 +57,25 @@ impl Agent for ClaudeCode<'_> {
             [&places.claude_json, &places.config_dir, &places.data_dir, &places.state_dir]
                 .map(PathBuf::clone),
         );
-        paths.extend(self.0.unread_files().iter().filter_map(|file| Some(file.path()?.into())));
+        paths.extend(self.policy.unread_files().iter().filter_map(|file| Some(file.path()?.into())));
         paths.extend([
             places.served_file(),
             drop_in_folder(&places.managed_file),
             places.claude_dir.join("plugins"),
         ]);
         paths.push(places.config_dir.with_file_name("host-terminal-mcp"));
-        paths.extend(sayso_agents::guarded_paths(places));
+        paths.extend(sayso_agents::guarded_paths(places, self.disk, self.caller));
         SettingsPaths {
             paths,
-            endings: vec![
+            endings: [
                 ".claude/settings.json",
                 ".claude/settings.local.json",
                 ".claude.json",
                 Places::PROFILE_TIMER,
-            ],
+            ]
+            .into_iter()
+            .chain(sayso_agents::hook_endings())
+            .collect(),
             folders: vec![places.claude_dir.clone()],
             ignored: vec![places.local_file.clone()],
         }
@@ -79,7 +86,12 @@ impl Agent for ClaudeCode<'_> {
     }
 
     fn unreadable_settings(&self) -> Vec<String> {
-        self.0.files().iter().filter(|file| file.is_unreadable()).filter_map(SettingsFile::warning).collect()
+        self.policy
+            .files()
+            .iter()
+            .filter(|file| file.is_unreadable())
+            .filter_map(SettingsFile::warning)
+            .collect()
     }
 
     fn protects(&self, path: &Path) -> bool {
@@ -87,7 +99,7 @@ impl Agent for ClaudeCode<'_> {
     }
 
     fn opens(&self, access: Access, path: &Path) -> bool {
-        let places = self.0.places();
+        let places = self.policy.places();
         // On a Mac `/tmp` is a link to this.
         let unlinked = path.strip_prefix("/private/tmp").ok().filter(|_| cfg!(target_os = "macos"));
         let path = &unlinked.map_or_else(|| path.into(), |rest| Path::new("/tmp").join(rest));

@@ -11,7 +11,7 @@ use sayso_guard::{Action, Answer, decide};
 pub use sayso_guard::{Cause, Config, ConfigError, Gap, Lack, OnDisk};
 use sayso_policy::{Mode, Verdict};
 
-pub(crate) use self::files::ClaudeCode;
+pub(crate) use self::files::Files;
 pub use self::files::{config_path, load_config, update_config};
 pub use self::suggestions::{Suggestion, convert, is_patterned, suggest};
 use crate::{Call, Decision, Reason, Session, Step, host};

@@ -207,10 +207,12 @@ fn loosens(context: &Context, invocation: &Invocation) -> bool {
             !invocation.operands.iter().all(tightens)
         }
         ("sayso", _) => invocation.class > Class::Changes || !invocation.understood,
-        (program, Some("plugin" | "plugins" | "extensions"))
-            if context.agent.programs().contains(&program) =>
-        {
-            removes
+        (program, _) if context.agent.programs().contains(&program) => {
+            let operands = invocation.operands.iter().filter_map(sayso_shell::Arg::literal);
+            let words: Vec<&str> =
+                invocation.subcommands.iter().map(String::as_str).chain(operands).collect();
+            let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
+            has(&REMOVING_SUBCOMMANDS) && (names_sayso || has(&["plugin", "plugins", "extensions", "hooks"]))
         }
         _ => removes && names_sayso && invocation.program != "git",
     }
