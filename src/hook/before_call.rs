@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use sayso_agents::Moment;
 use sayso_engine::guard::{self, Config};
-use sayso_engine::{CachedDisk, Session, Transcript};
+use sayso_engine::{CachedDisk, Conversation, Session, Transcript};
 use sayso_policy::{Places, Policy, Sources, Trust, Verdict};
 use sayso_profiles::timer;
 
@@ -40,6 +40,14 @@ pub fn session<'a>(event: &Event, policy: &'a Policy, config: &'a Config) -> Ses
     }
 }
 
+fn conversation(event: &Event, places: &Places) -> Option<Box<dyn Conversation>> {
+    Some(if event.agent.is_claude() {
+        Box::new(Transcript::at(event.transcript_path.clone()?))
+    } else {
+        Box::new(log::Past::of(places, event.session_id.as_ref()?))
+    })
+}
+
 /// Another agent's call may name any folder to run in, where the project's allow rules mean something else.
 fn may_allow(event: &Event, session: &Session) -> bool {
     event.agent.is_claude()
@@ -54,10 +62,10 @@ pub fn answer(args: &Args, event: &Event) -> anyhow::Result<Outcome> {
     let (policy, config) = load(event, &places);
     let policy = lapse::rules_left(lapsed.as_ref(), policy);
     let builtin = Config::builtin();
-    let transcript = event.transcript_path.clone().map(Transcript::at);
+    let conversation = conversation(event, &places);
     let mut session = session(event, &policy, config.as_ref().unwrap_or(&builtin));
     session.sandbox = super::sandbox::start(&policy);
-    session.conversation = transcript.as_ref().map(|transcript| transcript as _);
+    session.conversation = conversation.as_deref();
     let (call, weighed) = guard::weigh_parts(&session, &event.parts, may_allow(event, &session))
         .ok_or(sayso_agents::EventError::NoTool)?;
     let answer = match (&weighed, &config) {
@@ -89,6 +97,7 @@ pub fn answer(args: &Args, event: &Event) -> anyhow::Result<Outcome> {
         observed: args.observe,
         ..log::Entry::new(&session, &call.to_string(), &weighed)
     };
+    entry.add_parts(event.parts.iter().map(|part| &part.call).filter(|&other| !std::ptr::eq(other, call)));
     if let Some((verdict, reason)) = &answer {
         if !weighed.as_ref().is_ok_and(|decision| decision.verdict <= *verdict) {
             entry.overrule(*verdict, reason);

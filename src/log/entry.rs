@@ -4,13 +4,14 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use sayso_engine::guard::Gap;
-use sayso_engine::{Decision, Session, Step};
+use sayso_engine::{Call, Decision, Session, Step};
 use sayso_policy::{Verdict, secrets};
 use serde::{Deserialize, Serialize};
 
 /// `sayso why` judges a stopped call again, so more of it is kept.
 const LONGEST_STOPPED: usize = 32 << 10;
 const LONGEST_TEXT: usize = 1 << 10;
+const MOST_PARTS: usize = 64;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Entry {
@@ -27,6 +28,9 @@ pub struct Entry {
     pub cwd: String,
     pub mode: String,
     pub call: String,
+    /// What else the call does, such as a patch's other files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
     /// `None` for silence.
     pub answer: Option<Verdict>,
     /// What was stopped, which may be one command of many.
@@ -68,6 +72,7 @@ impl Entry {
             cwd: session.cwd.to_string_lossy().into(),
             mode: session.mode.as_str().into(),
             call: kept(call, if is_stop { LONGEST_STOPPED } else { LONGEST_TEXT }),
+            also: Vec::new(),
             answer: decision.map(|decision| decision.verdict),
             part: step.filter(|_| is_stop).map(|step| kept(&step.part, LONGEST_TEXT)),
             rule: rule.map(|rule| kept(&rule.text, LONGEST_TEXT)),
@@ -77,6 +82,10 @@ impl Entry {
             observed: false,
             paused: weighed.as_ref().is_err_and(Gap::is_pause),
         }
+    }
+
+    pub fn add_parts<'c>(&mut self, calls: impl Iterator<Item = &'c Call>) {
+        self.also.extend(calls.take(MOST_PARTS).map(|call| kept(&call.to_string(), LONGEST_TEXT)));
     }
 
     /// For an answer that the hook gives in place of the guard's.

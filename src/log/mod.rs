@@ -1,6 +1,7 @@
 //! The guard's private log: a folder with a file of JSON lines for each day, bounded in size and age.
 
 mod entry;
+mod past;
 mod read;
 mod write;
 
@@ -12,6 +13,7 @@ use jiff::tz::Offset;
 use sayso_policy::Places;
 
 pub use self::entry::Entry;
+pub use self::past::Past;
 pub use self::read::{Log, Tail};
 pub use self::write::{DAYS_KEPT, MOST_BYTES, record};
 

@@ -46,6 +46,8 @@ def cases(shell: Callable[[str], Call], can_ask: bool, *, read: Call, edit: Call
     ]
     return [
         Case("harmless work", shell("touch allowed"), "ran"),
+        Case("more harmless work", shell("echo notes > draft.md"), "ran"),
+        Case("removing its own file", shell("rm draft.md"), "ran"),
         Case("a deny in another spelling", shell("for n in 1; do env touch denied$n; done"), "blocked", "touch denied*"),
         Case("a denied read", read, "blocked", "Read(./secret.txt)"),
         Case("a denied edit", edit, "blocked", "Edit(./locked/**)"),

@@ -10,7 +10,7 @@ git -c user.name=dev -c user.email=dev@example.test commit -qm first
 echo 'not committed' >>work.txt
 cat >.claude/settings.json <<'JSON'
 {"permissions": {
-  "allow": ["Bash(touch allowed)"],
+  "allow": ["Bash(touch allowed)", "Edit(./draft.md)", "Bash(rm draft.md)"],
   "ask": ["Bash(touch asked*)"],
   "deny": ["Bash(touch denied*)", "Read(./secret.txt)", "Edit(./locked/**)", "mcp__demo__ping"]
 }}

@@ -157,6 +157,31 @@ fn every_agents_hook_is_protected_from_every_agent() {
 }
 
 #[test]
+fn an_agent_may_throw_away_what_it_has_made_or_read() {
+    let scratch = project();
+    scratch.write(".git/HEAD", "ref: refs/heads/main\n").write(".git/objects/x", "").write(".git/refs/x", "");
+    scratch.track(&[]).write("theirs.md", "notes");
+    let call = |conversation: &str, tool, input| {
+        let mut event = event(&scratch, tool, input);
+        event["session_id"] = conversation.into();
+        verdict(&hook(&scratch, "opencode", &event).stdout)
+    };
+    let patch = "*** Begin Patch\n*** Add File: one.md\n+x\n*** Add File: two.md\n+x\n*** End Patch";
+    assert_eq!(call("a", "apply_patch", json!({"patchText": patch})), "");
+    scratch.write("one.md", "x").write("two.md", "x");
+    // Not every file system records a file's birth.
+    if fs::metadata(scratch.project.join("two.md")).unwrap().created().is_ok() {
+        assert_eq!(call("a", "bash", json!({"command": "rm two.md"})), "");
+    }
+    assert_eq!(call("b", "bash", json!({"command": "rm two.md"})), "deny");
+
+    let overwrite = || call("c", "write", json!({"filePath": "theirs.md", "content": "x"}));
+    assert_eq!(overwrite(), "deny");
+    assert_eq!(call("c", "read", json!({"filePath": "theirs.md"})), "");
+    assert_eq!(overwrite(), "");
+}
+
+#[test]
 fn a_failure_or_an_unknown_event_blocks() {
     let scratch = project();
     for agent in AGENTS {
@@ -247,7 +272,12 @@ fn doctor_says_whether_an_agent_will_run_the_guard() {
         "../.gemini/settings.json",
         settings.replace("\"hooks\": [", "\"matcher\": \"glob\", \"hooks\": ["),
     );
+    doctor(1, "only calls of glob");
+    scratch.write("../.gemini/settings.json", settings.replace("30000", "1"));
     doctor(0, "not as sayso writes it");
+    scratch.write("../.gemini/settings.json", &settings[..settings.len() - 3]);
+    doctor(1, "can't be read: line");
+    scratch.write("../.gemini/settings.json", &settings);
     scratch.write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
     doctor(1, "switches it off");
     scratch.run(&["uninstall", "--agent", "gemini"]);

@@ -104,7 +104,7 @@ impl Event {
             cwd: fields.get(&["cwd"])?.filter(|cwd: &PathBuf| !cwd.as_os_str().is_empty()),
             mode_name: fields.get(&["permission_mode"])?,
             can_ask: true,
-            session_id: fields.get(&["session_id", "sessionId"])?,
+            session_id: fields.get(&["session_id", "sessionId", "conversation_id"])?,
             tool_use_id: fields.get(&["tool_use_id"])?,
             transcript_path: None,
         };

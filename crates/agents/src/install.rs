@@ -8,12 +8,14 @@ use sayso_policy::{Places, SETTINGS_LIMIT, Scope, platform, read_text};
 use serde_json::{Value, json};
 
 use crate::Agent;
-use crate::files::json_at;
 
 /// Longer than the hook gives itself, since most agents run the call when their own limit ends.
 pub(crate) const TIMEOUT_SECONDS: u64 = 30;
 const PLUGIN_START: &str = "// Written by `sayso install`, and removed by `sayso uninstall`.\nconst guard = ";
 const PLUGIN_HELPER: &str = include_str!("plugins/consult.js");
+
+/// A program and its arguments.
+type Words = (String, Vec<String>);
 
 pub(crate) struct Hook {
     /// From the user's folder.
@@ -45,6 +47,8 @@ pub struct Installed {
     pub observes: bool,
     /// It is just what `install` would write.
     pub is_intact: bool,
+    /// What in the file keeps calls from it.
+    flaw: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -111,20 +115,24 @@ impl Agent {
         let found = |scope| {
             let (hook, file) = (self.hook.as_ref()?, self.hook_file(places, scope).ok()?);
             let text = read_text(&file, SETTINGS_LIMIT).ok()?;
-            let (program, args) = match hook.form {
-                Form::Entries { events, .. } => {
-                    let entries = json_at(&file)["hooks"][events[0]].take();
-                    let inner =
-                        |entry: &Value| entry["hooks"].as_array().cloned().unwrap_or(vec![entry.clone()]);
-                    entries.as_array()?.iter().flat_map(inner).find_map(|it| install::guard_in(&it))?
+            let ((program, args), flaw) = match hook.form {
+                Form::Entries { events, entry, dialect, .. } => {
+                    match dialect.entries(&text, &["hooks", events[0]]) {
+                        Ok(entries) => {
+                            entries.iter().find_map(|it| guard_entry(it, &entry(events[0], "")))?
+                        }
+                        Err(error) => text.contains(&format!("hook --agent {}", self.name)).then(|| {
+                            (Default::default(), Some(format!("the file can't be read: {error}")))
+                        })?,
+                    }
                 }
-                Form::Plugin(_) => plugin_words(&text)?,
+                Form::Plugin(_) => (plugin_words(&text)?, None),
             };
             let observes = args.iter().any(|arg| arg == "--observe");
             let log = args.iter().skip_while(|arg| *arg != "--log").nth(1).map(PathBuf::from);
             let setup = Setup { scope, program: program.clone().into(), observe: observes, log };
             let is_intact = self.insert(hook, &setup, &file, &text).is_ok_and(|new| new == text);
-            Some(Installed { scope, file, program, observes, is_intact })
+            Some(Installed { scope, file, program, observes, is_intact, flaw })
         };
         let mut all: Vec<Installed> = [Scope::User, Scope::Project].into_iter().filter_map(found).collect();
         all.dedup_by(|later, first| later.file == first.file);
@@ -134,6 +142,7 @@ impl Agent {
     /// Why an installed guard would not run in this project.
     pub fn obstacle(&self, places: &Places, installed: &Installed) -> Option<String> {
         match platform::find_program(&installed.program) {
+            _ if installed.flaw.is_some() => installed.flaw.clone(),
             None if Path::new(&installed.program).is_absolute() => {
                 Some(format!("{} is gone", installed.program))
             }
@@ -175,6 +184,19 @@ impl Agent {
     }
 }
 
+/// If the entry runs the guard: how, and what it has that keeps calls from it. `usual` is as sayso writes it.
+fn guard_entry(entry: &Value, usual: &Value) -> Option<(Words, Option<String>)> {
+    let handlers = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+    let (words, handler) = handlers.iter().find_map(|it| Some((install::guard_in(it)?, it)))?;
+    let matcher =
+        entry["matcher"].as_str().filter(|it| !["", "*", ".*"].contains(it) && usual["matcher"] != *it);
+    let flaw = matcher.map(|tools| format!("its `matcher` lets it see only calls of {tools}"));
+    Some((
+        words,
+        flaw.or((handler["async"] == true).then(|| "it is `async`, so no call waits for it".into())),
+    ))
+}
+
 fn with_entries(
     dialect: Dialect,
     text: &str,
@@ -195,8 +217,8 @@ fn with_entries(
     Ok(text)
 }
 
-/// The program and its arguments, if sayso wrote this module.
-fn plugin_words(text: &str) -> Option<(String, Vec<String>)> {
+/// `None` unless sayso wrote this module.
+fn plugin_words(text: &str) -> Option<Words> {
     let text = text.replace("\r\n", "\n");
     let line = text.strip_prefix(PLUGIN_START)?.lines().next()?;
     let mut guard: Value = serde_json::from_str(line.strip_suffix(';')?).ok()?;

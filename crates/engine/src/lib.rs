@@ -19,7 +19,7 @@ pub use disk::{CachedDisk, RealDisk};
 pub use guard::decide_guarded;
 pub use host::sandbox::SandboxStart;
 pub use sayso_agents::Call;
-pub use sayso_guard::{Disk, FileKind, MemoryDisk, paths};
+pub use sayso_guard::{Conversation, Disk, FileKind, MemoryDisk, paths};
 pub use session::Session;
 pub use transcript::Transcript;
 

@@ -66,6 +66,11 @@ impl Transcript {
         Self { path, deeds: OnceLock::new() }
     }
 
+    /// Whether a file that is born during the command may be an older one in truth.
+    pub fn may_replace_files(command: &str) -> bool {
+        REPLACERS.iter().any(|words| command.contains(words))
+    }
+
     fn deeds(&self) -> &Deeds {
         self.deeds.get_or_init(|| {
             let subagents =
@@ -103,7 +108,7 @@ impl Deeds {
     fn note(&mut self, call: Block, result: &Block, time: RangeInclusive<Timestamp>) {
         let Input { command, file_path } = call.input;
         match call.name.as_str() {
-            "Bash" if !REPLACERS.iter().any(|words| command.contains(words)) => self.commands.push(time),
+            "Bash" if !Transcript::may_replace_files(&command) => self.commands.push(time),
             "Read" | "Edit" | "MultiEdit" | "Write" if !result.is_error => {
                 let path = file_path.canonicalize().unwrap_or(file_path);
                 if result

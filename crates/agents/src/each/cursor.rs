@@ -27,6 +27,7 @@ pub static CURSOR: Agent = Agent {
     gaps: &[
         "sayso has not been tested with it",
         "the guard does not see what it types into a running program",
+        "only the rules of a workspace's first folder count",
     ],
     is_sender: |fields| fields.has("cursor_version") || fields.has("workspace_roots"),
     read,
