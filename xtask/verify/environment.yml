@@ -9,13 +9,14 @@ dependencies:
   - fd-find=10.4.2
   - gawk=5.4.1
   - gh=2.102.0
-  - git=2.56.0
+  - git=2.55.0
   - go-nocgo=1.26.3
   - go-shfmt=3.13.1
   - go-yq=4.53.2
   - jq=1.8.2
   - just=1.48.1
   - nodejs=20.19.6
+  - pip=26.2.1
   - pnpm=10.13.1
   - python=3.15.0
   - ripgrep=15.2.0

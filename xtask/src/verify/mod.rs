@@ -129,11 +129,7 @@ impl Jail {
         if !programs.exists() {
             let mut create = Command::new("micromamba");
             output(
-                create
-                    .args(["create", "-qy", "-p"])
-                    .arg(programs)
-                    .arg("-f")
-                    .arg(data.join("environment.yml")),
+                create.args(["create", "-y", "-p"]).arg(programs).arg("-f").arg(data.join("environment.yml")),
             )?;
         }
         let rust = output(Command::new("rustc").args(["--print", "sysroot"]))?;

@@ -12,16 +12,22 @@ use super::{Certainty, DoubtKind, Site};
 use crate::variables::has;
 
 const RUNNERS: &str = "$ Command Popen call check_call check_output exec execFile execFileSync execSync execa execl \
-    execlp execv execvp getoutput getstatusoutput passthru popen qx run shell_exec spawn spawnSync system";
+    execlp execv execvp getoutput getstatusoutput passthru popen qx run shell_exec spawn spawnSync system \
+    capture2 capture2e capture3 cmd execaSync execute pcntl_exec popen2 popen3 proc_open readpipe script system2";
 const READERS: &str = "File Path copy copy2 copyFile copyFileSync copyfile createReadStream dotenv_values file \
     file_get_contents load_dotenv open openSync read readFile readFileSync readTextFile read_bytes \
-    read_csv read_text readlines require";
+    read_csv read_text readlines require binread fopen foreach highlight_file include lines \
+    loadEnvFile load_file parse_ini_file readLines readTextFileSync read_file readfile show_source slurp";
 const HOME_NAMES: &str = "expanduser home homedir";
 const TREE_REMOVERS: &str = "emptyDirSync remove_dir removeSync rimraf rm rm_r rm_rf rmSync rmdirSync rmtree";
 const REMOVERS: &str = "remove unlink unlinkSync";
-const REPLACERS: &str = "createWriteStream file_put_contents truncate writeFile writeFileSync writeTextFile";
+const REPLACERS: &str = "createWriteStream file_put_contents truncate writeFile writeFileSync writeTextFile \
+    writeTextFileSync";
 const WRITERS: &str = "appendFile appendFileSync createWriteStream file_put_contents move remove rename renameSync rm \
-    rmSync rmtree emptyDirSync remove_dir removeSync rimraf rm_r rm_rf rmdirSync truncate unlink unlinkSync writeFile writeFileSync writeTextFile write_bytes write_text";
+    rmSync rmtree emptyDirSync remove_dir removeSync rimraf rm_r rm_rf rmdirSync truncate unlink unlinkSync writeFile writeFileSync writeTextFile write_bytes write_text \
+    binwrite spew writeLines writeTextFileSync write_file";
+/// Their `write` takes a path, where others take text.
+const WRITE_TO_PATH: [&str; 3] = ["File.", "IO.", "Bun."];
 /// Their strings are only shown, searched for or compared.
 const TEXT_TAKERS: &str = "append compile count endsWith endswith error find findall includes indexOf info log match \
     print puts replace replaceAll search split startsWith startswith sub test warn write";
@@ -78,7 +84,11 @@ fn scan(code: &str) -> (Vec<Group<'_>>, Vec<&str>) {
             }
             _ => {}
         }
-        last_name = if is_name(first) {
+        let before = &code[..code.len() - rest.len()];
+        last_name = if &rest[..length] == "write" && WRITE_TO_PATH.iter().any(|owner| before.ends_with(owner))
+        {
+            "writeFile"
+        } else if is_name(first) {
             &rest[..length]
         } else if first == ' ' {
             last_name
@@ -133,9 +143,10 @@ impl Interpreter<'_> {
         let (groups, names) = scan(code);
         let is_open_for_writing = |group: &Group| {
             let is_mode = |mode: &String| {
-                mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+', '>']) && !mode.contains('.')
+                mode.starts_with('>')
+                    || mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']) && !mode.contains('.')
             };
-            matches!(group.callee, "open" | "openSync") && group.strings.iter().any(is_mode)
+            matches!(group.callee, "open" | "openSync" | "fopen") && group.strings.iter().any(is_mode)
         };
         let uses = |list| names.iter().any(|name| has(list, name));
         let writes = uses(WRITERS) || groups.iter().any(is_open_for_writing);
@@ -164,10 +175,13 @@ impl Interpreter<'_> {
             let is_copy = group.purpose.starts_with("copy");
             let is_path = |text: &&String| text.len() < 1024 && !text.contains('\n');
             for (index, name) in group.strings.iter().enumerate().filter(|(_, text)| is_path(text)) {
+                // Perl puts the mode in front of the name.
+                let name =
+                    if group.callee == "open" { name.trim_start_matches(['+', '<', '>', ' ']) } else { name };
                 let path = match name.strip_prefix("~/") {
                     Some(rest) => Arg::Literal(self.around.home.join(rest).to_string_lossy().into()),
                     None if name == "~" => Arg::Literal(self.around.home.to_string_lossy().into()),
-                    None => name.as_str().into(),
+                    None => name.into(),
                 };
                 let run = self.placement.parent;
                 let is_unlinked = group.callee == "Path"

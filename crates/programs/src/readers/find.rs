@@ -153,6 +153,8 @@ impl<'r> Expression<'r, '_> {
     fn alternatives(&mut self, outer: &Selection, depth: usize) -> Selection {
         let mut outer = outer.clone();
         let mut either: Option<Selection> = None;
+        // A folder that an earlier branch takes never gets to a later `-prune`.
+        let mut has_only_pruned = true;
         loop {
             let start = self.words;
             let branch = self.conjunction(&outer, depth);
@@ -182,7 +184,8 @@ impl<'r> Expression<'r, '_> {
                 && outer.excluded.len() < MAX_ACTIONS
                 && self.peek() != Some(",");
             // What one branch takes, the next does not get.
-            let pruned = pruned.filter(|_| prunes);
+            let pruned = pruned.filter(|_| prunes && has_only_pruned);
+            has_only_pruned = pruned.is_some();
             let is_mere_test =
                 !tested.iter().any(|word| matches!(word.literal(), Some("-prune" | "!" | "-not")));
             outer.approximate |= pruned.is_none() && (!is_mere_test || depth == 0);

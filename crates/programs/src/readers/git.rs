@@ -10,6 +10,19 @@ use crate::{Class, PathUse, words};
 const MAX_PATHS: usize = 16;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
+/// These add commits to those that the operands name.
+const COMMIT_OPTIONS: [&str; 9] = [
+    "--all",
+    "--branches",
+    "--tags",
+    "--remotes",
+    "--glob",
+    "--reflog",
+    "--walk-reflogs",
+    "--bisect",
+    "--merge",
+];
+
 /// These choose commits, and add nothing to what is printed for each.
 const SELECTING_OPTIONS: &str =
     "-C --no-pager --format --pretty --max-count --skip --reverse --merges --no-merges
@@ -121,13 +134,17 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
         let selection = (is_path || !is_revision(arg)).then(|| read_pathspec(reading, arg, access)).flatten();
         let Some(selection) = selection else { continue };
         // No branch has such a name.
-        let is_no_revision =
-            |text: &str| text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(WILDCARDS);
+        let is_no_revision = |text: &str| {
+            !text.contains(['{', ':'])
+                && (text.starts_with(['.', '/']) || text.ends_with('/') || text.contains(WILDCARDS))
+        };
         has_path |= is_path && !words::splits(arg) || arg.literal().is_some_and(is_no_revision);
         paths_or_revisions.extend(arg.literal().filter(|_| reading.scan.dashes.is_none()).map(str::to_owned));
         selections.extend(is_path.then_some(selection));
     }
-    let shows_all = reading.out.has("--full-diff") || reading.out.subcommands == ["status"];
+    let shows_all = ignores_pathspecs(reading);
+    only_blobs &=
+        reading.out.subcommands != ["log"] && !COMMIT_OPTIONS.iter().any(|name| reading.out.has(name));
     if let Some(default) = slot.default.filter(|_| shows_all || !has_path && !only_blobs) {
         let whole_walk = reading.walk.clone();
         paths_or_revisions.truncate(if shows_all { 0 } else { MAX_PATHS });
@@ -138,6 +155,13 @@ fn read_pathspecs(reading: &mut Reading, slot: Slot) {
     if reading.prints == Prints::Paths {
         list(reading, selections);
     }
+}
+
+/// Whether it prints the changes of every file, whichever paths it is given.
+fn ignores_pathspecs(reading: &Reading) -> bool {
+    let name = reading.out.subcommands.first().map_or("", String::as_str);
+    reading.out.has("--full-diff")
+        || reading.pattern.ends_with("=:/") && matches!(name, "status" | "stash" | "cat-file" | "range-diff")
 }
 
 /// The files that a pathspec selects: those under `root`, and of them those that match `include`.
@@ -250,7 +274,7 @@ fn exclude(reading: &mut Reading, arg: &Arg) {
             && !reading.out.has("--literal-pathspecs")
             && !reading.out.has("--noglob-pathspecs")
             && !reading.out.has("--glob-pathspecs")
-            && !reading.out.has("--full-diff")
+            && !ignores_pathspecs(reading)
     };
     // git's `*` crosses folders, so with one in front a name is left out everywhere.
     match pattern.filter(is_plain) {
