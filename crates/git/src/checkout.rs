@@ -129,6 +129,10 @@ impl Repository for Checkout {
         self.paths(self.entries(&self.name_of(path)?)?)
     }
 
+    fn tracks_any(&self, path: &Path) -> Result<bool> {
+        Ok(!self.entries(&self.name_of(path)?)?.is_empty())
+    }
+
     fn modified(&self, path: &Path) -> Result<Vec<PathBuf>> {
         crate::changes::modified(self, path)
     }
@@ -159,6 +163,10 @@ impl Repository for Checkout {
 
     fn references(&self) -> Result<Vec<String>> {
         Ok(crate::history::references(self)?.iter().map(|found| found.name.as_bstr().to_string()).collect())
+    }
+
+    fn commit(&self, revision: &str) -> Result<String> {
+        Ok(crate::history::resolve(self, revision)?.to_string())
     }
 
     fn commits_only_in(&self, references: &[String], kept: Option<&str>) -> Result<usize> {

@@ -63,7 +63,7 @@ fn named(checkout: &Checkout, name: &str) -> Result<Option<ObjectId>> {
 }
 
 /// A name, a hash or `@{upstream}`, followed by any `~N` and `^N`.
-fn resolve(checkout: &Checkout, revision: &str) -> Result<ObjectId> {
+pub fn resolve(checkout: &Checkout, revision: &str) -> Result<ObjectId> {
     let (start, mut steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
     let name = match start {
         "@" => "HEAD".into(),

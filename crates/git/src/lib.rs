@@ -59,6 +59,8 @@ pub trait Repository {
     fn pointee(&self, reference: &str) -> Option<String>;
     /// The full names of all branches, tags and other references.
     fn references(&self) -> Result<Vec<String>>;
+    /// The hash of the commit that a revision such as `origin/main~2` names.
+    fn commit(&self, revision: &str) -> Result<String>;
     /// How many commits, up to a thousand, these references reach that no other does, nor the revision `kept`.
     fn commits_only_in(&self, references: &[String], kept: Option<&str>) -> Result<usize>;
     /// The messages of the stashes, the newest first.
@@ -75,6 +77,11 @@ pub trait Repository {
     fn default_branch(&self, remote: &str) -> Option<String> {
         let prefix = format!("refs/remotes/{remote}/");
         Some(self.pointee(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned())
+    }
+
+    /// Whether [`Self::tracked`] has any file.
+    fn tracks_any(&self, path: &Path) -> Result<bool> {
+        Ok(!self.tracked(path)?.is_empty())
     }
 
     /// Whether the index has this very file.

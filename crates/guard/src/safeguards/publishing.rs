@@ -1,7 +1,7 @@
 //! `publishing`: releases, deployments and merges, and the pushes that can't be taken back.
 
 use sayso_git::Repository;
-use sayso_programs::ActKind;
+use sayso_programs::{ActKind, Class};
 use sayso_rules::Safeguard;
 use sayso_shell::Arg;
 
@@ -73,6 +73,7 @@ fn of_push(scene: &Scene, index: usize, run: &Run) -> Vec<Danger> {
         push.is_new(&remote).then(|| danger("sends the code to a new remote:").to(remote.to_string())),
     );
     let of_current = || match &branch {
+        Ok(Some(branch)) if push.has_nothing_new(&remote, branch) => None,
         Ok(branch) => push.of_target(&remote, branch.as_deref()?).map(Danger::unsaid),
         Err(()) => Some(unknown_target()),
     };
@@ -133,6 +134,16 @@ impl Push<'_> {
     fn upstream_pushed_to(&self, branch: &str) -> Option<String> {
         self.setting("push.default").filter(|mode| mode == "upstream" || mode == "tracking")?;
         Some(self.setting(&format!("branch.{branch}.merge"))?.strip_prefix("refs/heads/")?.to_owned())
+    }
+
+    /// Whether the remote is known to have the branch as it is, and nothing earlier in the call can change that.
+    fn has_nothing_new(&self, remote: &Arg, branch: &str) -> bool {
+        let only_reads = |run: &Run| run.invocation.class == Class::Reads;
+        let commit = |name: String| self.repository?.commit(&name).ok();
+        self.scene.depth == 0
+            && self.scene.analysis.runs[..self.index].iter().all(only_reads)
+            && commit(format!("refs/heads/{branch}"))
+                .is_some_and(|own| Some(own) == commit(format!("refs/remotes/{remote}/{branch}")))
     }
 
     /// An experiment in a scratch folder pushes to another folder.

@@ -1,6 +1,6 @@
 //! One piece of shell code as the safeguards see it, and the questions that several of them ask.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -27,7 +27,7 @@ const SCRATCH_FOLDERS: [&str; 7] = [
 pub struct Finding {
     pub danger: Danger,
     /// The command that does it, then each that it runs within. For a file tool, the path.
-    pub commands: Vec<String>,
+    pub commands: Rc<[String]>,
     /// The use of a file that it is about, which a `Read` or `Edit` rule may allow.
     pub file: Option<(Access, PathBuf)>,
 }
@@ -50,6 +50,7 @@ pub struct Scene<'s> {
     pub depth: usize,
     /// Of each run.
     acts: Vec<Vec<Act>>,
+    commands: Vec<OnceCell<Rc<[String]>>>,
 }
 
 impl Finding {
@@ -94,7 +95,7 @@ impl<'s> Shared<'s> {
     }
 
     pub fn of_tool(&self, path: &Path, access: Access, danger: Danger) -> Finding {
-        Finding { danger, commands: vec![self.context.shorten(path)], file: Some((access, path.into())) }
+        Finding { danger, commands: [self.context.shorten(path)].into(), file: Some((access, path.into())) }
     }
 }
 
@@ -106,7 +107,15 @@ impl<'s> Scene<'s> {
     pub fn new(shared: &'s Shared<'s>, code: &'s str, analysis: &'s Analysis, depth: usize) -> Self {
         let mut acts = shared.acts.borrow_mut();
         let acts = analysis.runs.iter().map(|run| acts.of(&run.argv, &run.invocation)).collect();
-        Self { shared, context: shared.context, code, analysis, depth, acts }
+        Self {
+            shared,
+            context: shared.context,
+            code,
+            analysis,
+            depth,
+            acts,
+            commands: vec![OnceCell::new(); analysis.runs.len()],
+        }
     }
 
     pub fn run(&self, index: usize) -> &'s Run {
@@ -219,7 +228,8 @@ impl<'s> Scene<'s> {
     }
 
     pub fn at(&self, index: usize, danger: Danger) -> Finding {
-        Finding { danger, commands: self.lineage(index).map(Run::text).collect(), file: None }
+        let commands = self.commands[index].get_or_init(|| self.lineage(index).map(Run::text).collect());
+        Finding { danger, commands: commands.clone(), file: None }
     }
 
     pub fn at_touch(&self, touch: &Touch, danger: Danger) -> Finding {

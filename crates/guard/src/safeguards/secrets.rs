@@ -15,6 +15,7 @@ use super::scene::{Finding, Scene, Shared, file_name, inline_code, is_among};
 use crate::FileKind;
 use crate::search::{Certainty, Run, Target, Touch};
 
+const MAX_SOURCES: usize = 1_000;
 const MAX_BYTES: u64 = 1 << 20;
 /// What lies among the credentials in a home folder, and is none.
 const PUBLIC: &str =
@@ -38,14 +39,15 @@ struct Origin {
 }
 
 pub fn find(scene: &Scene) -> Vec<Finding> {
-    let mut of_files: Vec<Origin> = scene.touches().filter_map(|touch| of_touch(scene, touch)).collect();
+    let mut of_files: Vec<Origin> =
+        scene.touches().filter_map(|touch| of_touch(scene, touch)).take(MAX_SOURCES).collect();
     let of_copies: Vec<Origin> =
         of_files.iter().flat_map(|source| readers_of_copies(scene, source)).collect();
     of_files.extend(of_copies);
     let of_runs = scene.runs().filter_map(|(index, run)| of_run(scene, index, run));
     let read_elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| *access == PathUse::Read);
     of_files.extend(read_elsewhere.filter_map(|(index, name, ..)| of_name(scene, index, name)));
-    of_files.into_iter().chain(of_runs).filter_map(|source| leak(scene, source)).collect()
+    of_files.into_iter().chain(of_runs).take(MAX_SOURCES).filter_map(|source| leak(scene, source)).collect()
 }
 
 pub fn of_reading_tool(shared: &Shared, name: &str) -> Vec<Finding> {
@@ -67,33 +69,24 @@ fn credentials_in(shared: &Shared, path: &Path) -> String {
     format!("the credentials in {}", shared.context.shorten(path))
 }
 
+/// Narrower than the guard's own test, which may err on the safe side because it only withholds an allow.
 fn is_secret(shared: &Shared, path: &Path) -> bool {
     let (context, name) = (shared.context, file_name(path));
-    let kind = secret_file(&name);
-    let is_confirmed = || kind.is_none_or(|kind| kind.is_confirmed_by(|| context.disk.read(path, MAX_BYTES)));
-    if let Ok(inside) = path.strip_prefix(context.home) {
-        let holds =
-            |pattern: &&str| inside.starts_with(pattern.trim_start_matches("~/").trim_end_matches("/**"));
-        if HOME_SECRETS.iter().any(holds) {
-            let is_settings = inside == Path::new(".ssh/config") || inside == Path::new(".aws/config");
-            return !is_settings
-                && !is_among(PUBLIC, &name)
-                && (context.disk.kind(path).is_none() || is_confirmed());
-        }
+    if !context.holds_secrets(path) {
+        return is_among(OF_THE_SYSTEM, &path.to_string_lossy());
     }
-    if is_among(OF_THE_SYSTEM, &path.to_string_lossy()) {
-        return true;
-    }
+    let has_none = |text: String| secret_file(&name).is_some_and(|kind| !kind.is_confirmed_by(|| Some(text)));
     let inside = path.strip_prefix(context.project).unwrap_or(path);
     // What is committed is a fixture or encrypted, except that people do commit `.env`.
     let is_committed =
         || name != ".env" && shared.repository(path).is_some_and(|git| git.tracks(path) == Ok(true));
-    kind.is_some()
-        && !shared.is_folder(path)
-        && !shared.is_scratch(path)
-        && !inside.iter().any(|part| is_among(FIXTURES, &part.to_string_lossy()))
-        && is_confirmed()
-        && !is_committed()
+    !(is_among(PUBLIC, &name)
+        || path.ends_with(".ssh/config")
+        || path.ends_with(".aws/config")
+        || shared.is_scratch(path)
+        || inside.iter().any(|part| is_among(FIXTURES, &part.to_string_lossy()))
+        || context.disk.read(path, MAX_BYTES).is_some_and(has_none)
+        || is_committed())
 }
 
 fn of_touch(scene: &Scene, touch: &Touch) -> Option<Origin> {

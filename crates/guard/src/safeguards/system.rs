@@ -28,7 +28,7 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
         scene.touches().filter(|touch| touch.access.changes() && touch.certainty == Certainty::Sure);
     let bomb = has_fork_bomb(scene.code).then(|| Finding {
         danger: danger("starts processes until the machine stops"),
-        commands: vec![scene.code.into()],
+        commands: [scene.code.into()].into(),
         file: None,
     });
     let elsewhere = scene.uses_elsewhere().filter(|(_, _, access, _)| access.changes()).filter_map(

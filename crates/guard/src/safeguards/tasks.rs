@@ -33,7 +33,7 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
             findings.extend(super::in_shell(shared, &text, &analysis, scene.depth + 1).into_iter().map(
                 |mut inner| {
                     let outer = scene.at(index, inner.danger.clone());
-                    inner.commands.extend(outer.commands);
+                    inner.commands = [inner.commands, outer.commands].concat().into();
                     inner
                 },
             ));

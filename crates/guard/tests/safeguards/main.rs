@@ -1,6 +1,6 @@
 //! Accidents and their harmless twins, from the files beside this one. The labels are model-labelled.
 //!
-//! A line is `stop CALL`, `pass CALL`, `tree dirty`, `tree clean` or `allow RULE...`, with the rules parted by `; `.
+//! A line is `stop CALL`, `pass CALL`, `tree dirty`, `tree clean`, `branch NAME` or `allow RULE...`, with the rules parted by `; `.
 //! A call is shell code, in which `⏎` is a line break, or `@Read PATH`, `@Edit PATH` or `@Write PATH`.
 
 mod world;
@@ -38,11 +38,12 @@ fn stops(
     stops.into_iter().filter_map(of_safeguard).collect()
 }
 
-fn check(table: &str, safeguard: Option<Safeguard>) {
+fn check(table: &'static str, safeguard: Option<Safeguard>) {
     let (mut world, mut allowed, mut misses) = (World::new(false), "", Vec::new());
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match line.split_once(' ').unwrap() {
             ("tree", state) => world = World::new(state == "dirty"),
+            ("branch", name) => world.switch_to(name),
             ("allow", rules) => allowed = rules,
             (wanted, call) => {
                 let rules =

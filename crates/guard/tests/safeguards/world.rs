@@ -47,6 +47,7 @@ pub struct World {
 #[derive(Clone, Copy)]
 struct Git {
     is_dirty: bool,
+    branch: &'static str,
 }
 
 fn in_project(name: &str) -> PathBuf {
@@ -54,7 +55,7 @@ fn in_project(name: &str) -> PathBuf {
 }
 
 impl World {
-    /// A dirty one has a modified file, untracked files and a stash.
+    /// A dirty one has a modified file, untracked files, a stash, and an unpushed commit on `main`.
     pub fn new(is_dirty: bool) -> Self {
         let mut files = MemoryDisk::default();
         for (name, text) in
@@ -67,7 +68,11 @@ impl World {
         {
             files.add_file(path, "x");
         }
-        Self { files, git: Git { is_dirty } }
+        Self { files, git: Git { is_dirty, branch: "fix-cart" } }
+    }
+
+    pub fn switch_to(&mut self, branch: &'static str) {
+        self.git.branch = branch;
     }
 }
 
@@ -140,11 +145,15 @@ impl Repository for Git {
     }
 
     fn pointee(&self, reference: &str) -> Option<String> {
-        (reference == "HEAD").then(|| "refs/heads/fix-cart".into())
+        (reference == "HEAD").then(|| format!("refs/heads/{}", self.branch))
     }
 
     fn references(&self) -> Result<Vec<String>> {
         Ok(REFERENCES.split(' ').map(String::from).collect())
+    }
+
+    fn commit(&self, revision: &str) -> Result<String> {
+        Ok(if revision == "refs/heads/main" && self.is_dirty { "second" } else { "first" }.into())
     }
 
     fn commits_only_in(&self, references: &[String], kept: Option<&str>) -> Result<usize> {

@@ -12,7 +12,7 @@ use super::worth::{is_disposable_file, is_disposable_folder};
 use super::{danger, git};
 use crate::safeguards::Danger;
 use crate::safeguards::scene::{Finding, Scene, file_name, git_subcommand};
-use crate::search::{Certainty, Target, Touch};
+use crate::search::{Certainty, Run, Target, Touch};
 use crate::walk::{self, Next};
 use crate::{FileKind, paths};
 
@@ -22,13 +22,14 @@ const OVERWRITES: &str = "overwrites";
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     let touches: Vec<&Touch> = scene.touches().filter(|touch| touch.access.changes()).collect();
+    let moves: Vec<&Touch> = touches.iter().copied().filter(|touch| touch.access == PathUse::Move).collect();
     // One command's paths make one message.
     for group in touches.chunk_by(|a, b| a.run.is_some() && a.run == b.run) {
         for verb in [DELETES, OVERWRITES] {
             let mut lost = Unsaved::default();
             let mut file = None;
             for touch in group.iter().filter(|touch| verb_of(scene, touch) == Some(verb)) {
-                let Some(unsaved) = of_touch(scene, touch, verb) else {
+                let Some(unsaved) = of_touch(scene, touch, verb, &moves) else {
                     findings.push(scene.at_touch(touch, unknown_path()));
                     break;
                 };
@@ -37,6 +38,9 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
                 }
                 lost.is_incomplete |= unsaved.is_incomplete;
                 lost.files.extend(unsaved.files);
+                if lost.is_full() {
+                    break;
+                }
             }
             let finding = lost.danger(scene.shared, verb).map(|danger| scene.at_touch(group[0], danger));
             findings
@@ -76,7 +80,7 @@ fn verb_of(scene: &Scene, touch: &Touch) -> Option<&'static str> {
 }
 
 /// `None` if the path can't be told.
-fn of_touch(scene: &Scene, touch: &Touch, verb: &str) -> Option<Unsaved> {
+fn of_touch(scene: &Scene, touch: &Touch, verb: &str, moves: &[&Touch]) -> Option<Unsaved> {
     let (shared, disk) = (scene.shared, scene.context.disk);
     let (written, real) = match &touch.target {
         Target::Path { written, real } => (written, real),
@@ -88,24 +92,22 @@ fn of_touch(scene: &Scene, touch: &Touch, verb: &str) -> Option<Unsaved> {
     let is_only_a_link = verb == DELETES
         && disk.kind(written) == Some(FileKind::Link)
         && !names_its_content(scene, touch, written);
-    // `[ -f .env ] || cp .env.example .env` writes only what is missing.
-    let tests_it = |earlier: &Touch| {
-        earlier.access == PathUse::Names && earlier.run.is_none() && real_path(earlier) == Some(real)
-    };
     if is_only_a_link
-        || verb == OVERWRITES && scene.touches().any(tests_it)
         || shared.is_folder(real) && touch.walk.is_none()
         || scene.context.agent.opens(Access::Edit, real)
     {
         return Some(Unsaved::default());
     }
     let mut unsaved = Unsaved::at(shared, real);
+    if verb == OVERWRITES && !unsaved.files.is_empty() && is_tested_first(scene, real) {
+        return Some(Unsaved::default());
+    }
     if let Some(walk) =
         touch.walk.as_deref().filter(|walk| **walk != Walk::default() && shared.is_folder(real))
     {
         keep_reached(scene, &mut unsaved, real, walk);
     }
-    if verb == OVERWRITES && shared.is_folder(real) {
+    if verb == OVERWRITES && !unsaved.files.is_empty() && shared.is_folder(real) {
         let sources: Vec<&Path> =
             paths_of(scene, touch.run, |access| access == PathUse::Read || access == PathUse::Move).collect();
         let is_replaced =
@@ -115,11 +117,16 @@ fn of_touch(scene: &Scene, touch: &Touch, verb: &str) -> Option<Unsaved> {
     unsaved.files.retain(|(_, path)| !is_kept_earlier(scene, touch, path, verb));
     git::forget_what_is_saved(scene, touch.runs_before, &mut unsaved);
     if verb == DELETES {
-        for source in moved_into(scene, touch, real) {
+        for source in moved_into(scene, moves, touch, real) {
             unsaved.files.extend(Unsaved::at(shared, source).files);
         }
     }
     Some(unsaved)
+}
+
+/// `[ -f .env ] || cp .env.example .env` writes only what is missing.
+fn is_tested_first(scene: &Scene, path: &Path) -> bool {
+    paths_of(scene, None, |access| access == PathUse::Names).any(|tested| tested == path)
 }
 
 /// `rm -r link/` empties the folder that the link leads to.
@@ -162,6 +169,19 @@ fn keep_reached(scene: &Scene, unsaved: &mut Unsaved, root: &Path, how: &Walk) {
 
 /// Whether an earlier command has copied or moved the file, or has read it to make its new content.
 fn is_kept_earlier(scene: &Scene, touch: &Touch, path: &Path, verb: &str) -> bool {
+    let feeds_the_writer = |reader: usize| {
+        let writer = touch.run.unwrap_or(touch.runs_before);
+        // As in `sort a > b && mv b a`.
+        let goes_through_file = |run: &Run| {
+            ["mv", "cp"].contains(&run.invocation.program.as_str()) && !scene.run(reader).is_shown
+        };
+        writer == reader
+            || scene
+                .analysis
+                .runs
+                .get(writer)
+                .is_some_and(|run| run.fed_by.contains(&reader) || goes_through_file(run))
+    };
     let keeps = |earlier: &&Touch| {
         let Some(index) =
             earlier.run.filter(|_| real_path(earlier).is_some_and(|source| path.starts_with(source)))
@@ -173,7 +193,7 @@ fn is_kept_earlier(scene: &Scene, touch: &Touch, path: &Path, verb: &str) -> boo
         let is_before = index < touch.runs_before && (touch.run != Some(index) || touch.replaces);
         let is_edit = verb == OVERWRITES
             && real_path(earlier) == Some(path)
-            && (touch.run == Some(index) || !scene.run(index).is_shown)
+            && feeds_the_writer(index)
             && git_subcommand(scene.run(index)).is_none();
         is_before
             && is_whole
@@ -187,18 +207,16 @@ fn is_kept_earlier(scene: &Scene, touch: &Touch, path: &Path, verb: &str) -> boo
 }
 
 /// What earlier commands of the call have moved to the path or into it.
-fn moved_into<'s>(scene: &Scene<'s>, touch: &Touch, path: &Path) -> Vec<&'s Path> {
-    let moves = scene
-        .touches()
-        .filter(|earlier| earlier.access == PathUse::Move && earlier.runs_before < touch.runs_before);
+fn moved_into<'s>(scene: &Scene, moves: &[&'s Touch], touch: &Touch, path: &Path) -> Vec<&'s Path> {
+    if moves.iter().filter_map(|other| real_path(other)).any(|from| from.starts_with(path)) {
+        // It has moved on from there.
+        return Vec::new();
+    }
     let ends_there =
         |run| paths_of(scene, run, |access| access == PathUse::Write).any(|target| target.starts_with(path));
-    let is_moved_on = || {
-        scene.touches().any(|other| {
-            other.access == PathUse::Move && real_path(other).is_some_and(|from| from.starts_with(path))
-        })
-    };
-    moves.filter(|earlier| ends_there(earlier.run) && !is_moved_on()).filter_map(real_path).collect()
+    let by_run = moves.chunk_by(|a, b| a.run == b.run);
+    let earlier = by_run.filter(|group| group[0].runs_before < touch.runs_before && ends_there(group[0].run));
+    earlier.flatten().filter_map(|source| real_path(source)).collect()
 }
 
 fn of_unknown(scene: &Scene, word: &Unknown, folder: Option<&Path>) -> Option<Unsaved> {

@@ -261,9 +261,8 @@ impl Git<'_> {
             })
         };
         let is_in_tracked_folder = |path: &Path| {
-            path.parent().is_some_and(|parent| {
-                parent == self.folder || self.repository.tracked(parent).is_ok_and(|files| !files.is_empty())
-            })
+            path.parent()
+                .is_some_and(|parent| parent == self.folder || self.repository.tracks_any(parent) == Ok(true))
         };
         let mut unsaved = Unsaved::default();
         for (path, glob) in self.scopes(&git.operands, self.folder) {

@@ -60,6 +60,10 @@ impl Unsaved {
         unsaved
     }
 
+    pub fn is_full(&self) -> bool {
+        self.files.len() >= MAX_FILES
+    }
+
     pub fn of_changes(changed: sayso_git::Result<Vec<PathBuf>>) -> Self {
         let mut unsaved = Self::default();
         unsaved.add_changes(changed);
@@ -97,7 +101,7 @@ impl Unsaved {
 
     pub fn add_other(&mut self, shared: &Shared, other: &Other) {
         let path = &other.path;
-        if self.files.len() >= MAX_FILES || is_disposable(shared, path) {
+        if self.is_full() || is_disposable(shared, path) {
             return;
         }
         // A home folder that is a repository ignores nearly all of the user's files.
@@ -116,7 +120,7 @@ impl Unsaved {
 
     /// With a depth the folder is an ignored one, in which only secrets and databases count.
     fn search_folder(&mut self, shared: &Shared, path: &Path, depth: Option<usize>) {
-        if self.files.len() >= MAX_FILES || is_disposable(shared, path) {
+        if self.is_full() || is_disposable(shared, path) {
             return;
         }
         match shared.context.disk.kind(path) {
@@ -185,7 +189,7 @@ pub fn is_disposable(shared: &Shared, path: &Path) -> bool {
             && folder
                 .parent()
                 .and_then(|parent| shared.repository(parent))
-                .is_none_or(|git| git.tracked(folder).is_ok_and(|files| files.is_empty()))
+                .is_none_or(|git| git.tracks_any(folder) == Ok(false))
     };
     // The project may itself lie in a folder called `build`.
     let mut folders = path
