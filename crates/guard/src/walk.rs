@@ -1,14 +1,16 @@
 //! Walks a folder as a recursive program would, within a bound.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use sayso_programs::Walk;
+use sayso_rules::name_matches;
 use sayso_rules::secrets::secret_file;
 
 use crate::{Disk, FileKind, paths};
@@ -52,6 +54,11 @@ impl Budget {
         Self(Cell::new(20_000))
     }
 
+    /// Without a proof a call is merely left to the agent, so one is not worth a long wait.
+    pub fn for_proof() -> Self {
+        Self(Cell::new(200_000))
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.get() == 0
     }
@@ -66,6 +73,26 @@ impl Budget {
     }
 }
 
+/// Lets a walk pass over most files by their name alone, which is far quicker than showing each.
+pub struct Sieve<'s> {
+    /// In lower case, for [`name_matches`].
+    pub names: Vec<String>,
+    /// Whether every file of a folder must be shown all the same.
+    pub takes_all: &'s dyn Fn(&Path) -> bool,
+}
+
+impl Sieve<'_> {
+    fn takes(&self, name: &OsStr) -> bool {
+        let Some(name) = name.to_str().filter(|name| name.is_ascii()) else { return true };
+        let name = if name.contains(|c: char| c.is_ascii_uppercase()) {
+            Cow::Owned(name.to_ascii_lowercase())
+        } else {
+            name.into()
+        };
+        self.names.iter().any(|pattern| name_matches(pattern, &name))
+    }
+}
+
 type Visitor<'v, T> = &'v mut dyn FnMut(Entry) -> ControlFlow<T, Next>;
 
 /// Shows `visitor` what lies under `root`, which has no links in it, until it breaks off with a result.
@@ -74,6 +101,18 @@ pub fn visit<T>(
     budget: &Budget,
     root: &Path,
     how: &Walk,
+    visitor: Visitor<T>,
+) -> Result<Option<T>, Unfinished> {
+    sift(disk, budget, root, how, None, visitor)
+}
+
+/// As [`visit`], without the plain files that the sieve leaves out.
+pub fn sift<T>(
+    disk: &dyn Disk,
+    budget: &Budget,
+    root: &Path,
+    how: &Walk,
+    sieve: Option<&Sieve>,
     visitor: Visitor<T>,
 ) -> Result<Option<T>, Unfinished> {
     let exists = |name: &String| disk.kind(&root.join(name)).is_some();
@@ -85,11 +124,12 @@ pub fn visit<T>(
         let anchored = |glob: &String| glob.contains('/');
         let include = if how.include.iter().any(anchored) { Vec::new() } else { how.include.clone() };
         let exclude = how.exclude.iter().filter(|glob| !anchored(glob)).cloned().collect();
-        return visit(
+        return sift(
             disk,
             budget,
             top,
             &Walk { include, exclude, unless_exists: Vec::new(), ..how.clone() },
+            sieve,
             visitor,
         );
     }
@@ -102,6 +142,7 @@ pub fn visit<T>(
         exclude_files: filters(root, &how.exclude_files),
         ignores: Vec::new(),
         followed: HashSet::new(),
+        sieve,
         visitor,
     };
     if how.tracked_only
@@ -149,13 +190,22 @@ struct Walker<'w, T> {
     /// From the repository's top downwards. Empty if the program does not heed them.
     ignores: Vec<Gitignore>,
     followed: HashSet<PathBuf>,
+    sieve: Option<&'w Sieve<'w>>,
     visitor: Visitor<'w, T>,
 }
 
 impl<T> Walker<'_, T> {
     /// Shows the files of git's index, with no look at the disk. A link among them counts as a file.
     fn list(&mut self, root: &Path, files: &[PathBuf]) -> Option<T> {
+        let (mut folder, mut sieve) = (None, None);
         files.iter().find_map(|path| {
+            if folder != path.parent() {
+                folder = path.parent();
+                sieve = self.sieve.filter(|sieve| !folder.is_some_and(sieve.takes_all));
+            }
+            if sieve.zip(path.file_name()).is_some_and(|(sieve, name)| !sieve.takes(name)) {
+                return None;
+            }
             let matches = |globs: &Gitignore| globs.matched_path_or_any_parents(path, false).is_ignore();
             let depth = path.strip_prefix(root).ok()?.iter().count();
             let is_left_out = self.exclude.as_ref().is_some_and(matches)
@@ -203,7 +253,11 @@ impl<T> Walker<'_, T> {
         if outer_ignores > 0 && entries.iter().any(|(name, _)| name == ".gitignore") {
             self.read_ignores(folder);
         }
+        let sieve = self.sieve.filter(|sieve| folder == real_folder && !(sieve.takes_all)(folder));
         for (name, mut kind) in entries {
+            if kind == FileKind::File && sieve.is_some_and(|sieve| !sieve.takes(&name)) {
+                continue;
+            }
             let path = folder.join(&name);
             let mut real = (folder != real_folder).then(|| real_folder.join(&name));
             if kind == FileKind::Link && self.how.follows_links {

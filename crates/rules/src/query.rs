@@ -8,7 +8,9 @@ use serde_json::{Map, Value};
 use crate::index::{Entries, Entry, Shelf, Words};
 use crate::pattern::{Target, first_word, relative_names, squeeze};
 use crate::regex::RegexRule;
-use crate::{Anchor, Anchors, PathPattern, Rule, RuleBook, Scope, Selection, Specifier, Verdict, paths};
+use crate::{
+    Anchor, Anchors, PathPattern, Rule, RuleBook, Scope, Segment, Selection, Specifier, Verdict, paths,
+};
 
 /// Up to so many rules are tried sooner than sifted.
 const SHORT_SHELF: usize = 8;
@@ -175,6 +177,23 @@ impl<'p> Rules<'p> {
                 .filter(|(real, _)| real.starts_with(folder))
                 .find_map(|(_, named)| find(named))
         })
+    }
+
+    /// Patterns in lower case. A deny or ask rule takes in a file only if one matches its name, or the rule takes in its whole folder.
+    pub fn restricted_names(self, access: Access) -> Vec<String> {
+        let rules = [Verdict::Deny, Verdict::Ask]
+            .into_iter()
+            .flat_map(|verdict| self.for_tool(verdict, access.tool()));
+        let written = rules.filter_map(|rule| {
+            match rule.pattern.path().filter(|pattern| !pattern.negated)?.segments.last()? {
+                Segment::Name(name) => Some(name.clone()),
+                Segment::AnyDepth => None,
+            }
+        });
+        let linked = self.book.linked_paths().iter().filter_map(|(real, _)| real.file_name());
+        written
+            .chain(linked.map(|name| name.to_string_lossy().to_lowercase().replace(['[', '\\'], "?")))
+            .collect()
     }
 
     /// The other names that deny and ask rules have for a path, through links.

@@ -5,12 +5,13 @@ use std::path::{Component, Path, PathBuf};
 
 use sayso_git::{Other, OtherKind};
 use sayso_programs::{PathUse, Walk};
+use sayso_rules::secrets::SECRET_FILES;
 use sayso_rules::{Access, Rule, Verdict};
 
 use super::names::is_only_a_name;
 use super::{Gap, Grant, Ground, Lack, Moment, Prover};
 use crate::safeguards::is_built_folder;
-use crate::walk::{self, Next};
+use crate::walk::{self, Next, Sieve};
 use crate::{Disk, FileKind, paths};
 
 const INPUTS: [&str; 6] = ["", "-", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
@@ -235,13 +236,24 @@ impl<'a> Prover<'_, 'a> {
             exclude: [&how.exclude[..], &[".git".into()]].concat(),
             ..how.clone()
         });
+        // A file that is only read, in a folder whose other files may be, can fail by its name alone.
+        let takes_all = |folder: &Path| {
+            !folder.starts_with(context.project)
+                || context.home.starts_with(context.project)
+                || self.check_one(job, &folder.join("\u{1}")).is_err()
+        };
+        let mut names = context.rules.restricted_names(Access::Read);
+        names.extend(SECRET_FILES.iter().map(|kind| kind.pattern.to_owned()));
+        let is_only_read = job.writer == Writer::Plain && !job.access.changes() && !job.is_listed;
+        let sieve = is_only_read.then_some(Sieve { names, takes_all: &takes_all });
         for how in [how].into_iter().chain(&addable) {
-            let walked = walk::visit(context.disk, &self.budget, &job.real, how, &mut |entry| {
-                let counts =
-                    entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
-                let lack = counts.then(|| check_entry(&entry).err()).flatten();
-                lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
-            });
+            let walked =
+                walk::sift(context.disk, &self.budget, &job.real, how, sieve.as_ref(), &mut |entry| {
+                    let counts =
+                        entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
+                    let lack = counts.then(|| check_entry(&entry).err()).flatten();
+                    lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
+                });
             walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(()), Err)?;
         }
         Ok(rule)

@@ -99,7 +99,7 @@ fn prove<'a>(context: &Context<'a>, plan: &Plan) -> Result<Proof<'a>, Gap> {
         paths: Vec::new(),
         upheavals: Vec::new(),
         found: Vec::new(),
-        budget: Budget::default(),
+        budget: Budget::for_proof(),
     };
     prover.plan(
         plan,

@@ -214,7 +214,10 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let possible =
             if how.follows_links || how.whole_repository { self.any_rule } else { self.rule_under(root)? };
         let (mut strictest, mut names) = (None::<Hit>, Vec::new());
-        let walked = walk::visit(self.context.disk, self.budget, root, how, &mut |entry| {
+        let takes_all = |folder: &Path| self.rule_at(&folder.join(ANY_NAME)).is_some();
+        let sieve =
+            walk::Sieve { names: self.context.rules.restricted_names(self.access), takes_all: &takes_all };
+        let walked = walk::sift(self.context.disk, self.budget, root, how, Some(&sieve), &mut |entry| {
             if entry.kind == FileKind::Directory {
                 let may_hold_one = how.follows_links || self.rule_under(entry.real).is_some();
                 return ControlFlow::Continue(if may_hold_one {
