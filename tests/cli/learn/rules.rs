@@ -296,9 +296,14 @@ fn a_push_is_offered_for_review_only_where_a_safeguard_stops_the_harmful_ones() 
 
 #[test]
 fn a_safeguard_earns_no_wildcard_over_every_task() {
-    let learnt = after(&["./gradlew assemble", "./gradlew :app:test --tests A"], &["--with-hook"]);
-    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(./gradlew :app:test *)", "Bash(./gradlew assemble)"]);
-    assert!(learnt["rules"][1]["review"].is_string());
+    let learnt = after(&["./gradlew assemble", "./gradlew check"], &["--with-hook"]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(./gradlew assemble)", "Bash(./gradlew check)"]);
+}
+
+#[test]
+fn reading_takes_a_rule_only_under_a_wrapper_that_the_guard_does_not_vouch_for() {
+    let learnt = after(&["rtk git status -s", "rtk cat a", "timeout 5 git status"], &["--with-hook"]);
+    assert_eq!(texts(&learnt["rules"], "text"), ["Bash(rtk git status *)"]);
 }
 
 #[test]

@@ -61,7 +61,9 @@ impl Generaliser<'_> {
         });
         match (task, wrapped.next(), script) {
             (Some(task), ..) => self.task(argv, folder, &task),
-            (_, Some(run), _) if wrapped.next().is_none() => self.wrapper(argv, folder, run, depth),
+            (_, Some(run), _) if wrapped.next().is_none() => {
+                self.wrapper(argv, folder, run, invocation.verified, depth)
+            }
             (_, Some(_), _) => keep(Caution::RunsAnything),
             (_, _, Some(code)) => self.script(argv, folder, code),
             _ if invocation.class == Class::Unknown && self.bare(&invocation).class == Class::Unknown => {
@@ -103,7 +105,7 @@ impl Generaliser<'_> {
         Ok(Named { forms: open.into_iter().collect(), basis })
     }
 
-    fn wrapper(&self, argv: &[Arg], folder: &Path, run: &Launch, depth: usize) -> Naming {
+    fn wrapper(&self, argv: &[Arg], folder: &Path, run: &Launch, is_verified: bool, depth: usize) -> Naming {
         let folder = match run.directory.as_ref().and_then(Arg::literal) {
             Some(directory) => paths::normalize(folder, Path::new(directory)),
             None => folder.to_owned(),
@@ -112,12 +114,15 @@ impl Generaliser<'_> {
             Err(Lesson::Nothing) if !run.transparent => {
                 return Err(Lesson::keep(label(argv, 2), Caution::TooWide));
             }
+            Err(Lesson::Nothing) if !is_verified => {
+                self.reading_subcommand(&run.argv).ok_or(Lesson::Nothing)?
+            }
             other => other?,
         };
         // The wrapper may rename its command, as `npx tool@1` does, but its arguments are the last words.
         let start =
             argv.len().checked_sub(run.argv.len()).filter(|&start| argv[start + 1..] == run.argv[1..]);
-        let mut forms = if run.transparent { inner.forms.clone() } else { Vec::new() };
+        let mut forms = if run.transparent && is_verified { inner.forms.clone() } else { Vec::new() };
         forms.extend(start.map(|start| wrap(&argv[..start], &inner.forms)).unwrap_or_default());
         Ok(Named { forms, basis: inner.basis })
     }

@@ -53,9 +53,6 @@ impl Generaliser<'_> {
             return Err(Lesson::Nothing);
         }
 
-        if let Some(named) = filtered_tests(argv, invocation) {
-            return Ok(named);
-        }
         let prefixes = self.prefixes(argv, invocation, &bare, &title);
         let basis = if prefixes.is_empty() { Basis::Consent } else { Basis::Known };
         let told = names::of_command(&title).filter(|why| matches!(why, Caution::Deletes | Caution::Secret));
@@ -71,6 +68,16 @@ impl Generaliser<'_> {
         let open = prefixes.iter().filter_map(|prefix| form(prefix, true, Some(0)));
         let forms: Vec<_> = open.chain(exact).collect();
         if forms.is_empty() { Err(Lesson::keep(title, Caution::TooWide)) } else { Ok(Named { forms, basis }) }
+    }
+
+    /// A subcommand that only reads, which needs a rule where the guard can't see through its wrapper.
+    pub(super) fn reading_subcommand(&self, argv: &[Arg]) -> Option<Named> {
+        let invocation = self.catalog.describe(argv);
+        let reads = !invocation.subcommands.is_empty()
+            && invocation.reads_only()
+            && self.bare(&invocation).reads_only();
+        let open = form(&naming_words(argv, &invocation).1, true, Some(0)).filter(|_| reads)?;
+        Some(Named { forms: vec![open], basis: Basis::Known })
     }
 
     /// The starts of the command that a wildcard might follow, the best first.
@@ -124,18 +131,6 @@ impl Generaliser<'_> {
             };
         names_files && writes_files(invocation)
     }
-}
-
-/// `gradle test --tests A` differs each time, but its wildcard would admit a second task too.
-fn filtered_tests(argv: &[Arg], invocation: &Invocation) -> Option<Named> {
-    let last = invocation.operands.last().filter(|_| MANY_TASKS.contains(&invocation.program.as_str()))?;
-    let words = argv.iter().rposition(|word| word == last)? + 1;
-    let open = form(&argv[..words], true, None).filter(|_| is_filter(&argv[words..]))?;
-    Some(Named { forms: vec![open], basis: Basis::Review("further words can name another task".into()) })
-}
-
-fn is_filter(options: &[Arg]) -> bool {
-    options.iter().any(|word| word.prefix() == "--tests" || word.prefix().starts_with("-Dtest="))
 }
 
 fn is_listed(name: &str) -> bool {
