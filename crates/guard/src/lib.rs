@@ -2,7 +2,7 @@
 //!
 //! [`decide`] is the one way in. Stopping and allowing have opposite needs, so they are kept apart. The
 //! [`search`] is an upper bound of what may run, and can only stop an action. The prover knows the exact
-//! words that will run, and it alone makes a [`Proof`].
+//! words that will run, and it alone makes a [`Proof`]. The one other ground for an allow is [`Confined`].
 //!
 //! ```
 //! use std::path::Path;
