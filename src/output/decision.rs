@@ -9,7 +9,7 @@ use sayso_engine::guard::Gap;
 use sayso_engine::host::sandbox::Placement;
 use sayso_engine::test_file::Answer;
 use sayso_engine::{Call, Decision, Open, Reason, Remedy, Step};
-use sayso_policy::{Access, Places, Rule, Scope, Verdict};
+use sayso_policy::{Access, Mode, Places, Rule, Scope, Verdict};
 use serde::{Serialize, Serializer};
 
 use super::{BOLD, DIM, Inert, verdict_style};
@@ -42,6 +42,9 @@ pub fn write_full(
     write_steps(out, &answer.host, places)?;
     writeln!(out, "\n{BOLD}With the guard:{BOLD:#} {}", guarded.verdict)?;
     let Some(gap) = gap else { return write_steps(out, guarded, places) };
+    if guarded.verdict == Verdict::Allow {
+        return writeln!(out, "  The guard finds nothing to stop.");
+    }
     writeln!(out, "  The guard leaves the call to Claude Code.")?;
     writeln!(out, "  {}: {}", Inert(&gap.part), Inert(&gap.why))
 }
@@ -103,6 +106,12 @@ fn cause(step: &Step, places: &Places) -> String {
     let why = match (step.rule, &step.reason) {
         (Some(rule), Reason::Rule) => cite(rule, places),
         (Some(rule), reason) => format!("{reason}; {}", cite(rule, places)),
+        (None, reason @ Reason::Mode(Mode::BypassPermissions)) => {
+            format!("{reason}, which skips this prompt")
+        }
+        (None, reason @ Reason::Mode(Mode::DontAsk)) => {
+            format!("{reason}, which refuses what would get a prompt")
+        }
         (None, reason) => reason.to_string(),
     };
     match &step.file {

@@ -148,3 +148,12 @@ fn a_run_from_a_subfolder_names_the_settings_that_it_misses() {
     scratch.write("src/.claude/settings.json", "{}");
     assert!(!warning("src", &["load"]).contains("--project"));
 }
+
+#[test]
+fn a_call_that_the_mode_lets_run_is_not_also_said_to_be_held_back() {
+    let said = project().run(&["explain", "--guard", "--mode", "bypassPermissions", "unheard-of"]).stdout;
+    assert!(
+        said.contains("which skips this prompt") && said.ends_with("The guard finds nothing to stop.\n"),
+        "{said}"
+    );
+}

@@ -281,7 +281,7 @@ fn effect_in_default_mode(policy: &Policy) -> String {
             format!("in bypassPermissions, your mode, the guard {STOPS}; its asks prompt even there")
         }
         Some(mode @ (Mode::Auto | Mode::Plan)) => {
-            format!("in {mode}, your mode, the guard {STOPS} and allows nothing itself")
+            format!("in {mode}, your mode, the guard {STOPS} but ends no prompts")
         }
     }
 }

@@ -19,7 +19,14 @@ pub(crate) enum Shelf<'a> {
     SeveralTools,
     /// `Bash` rules by the first word of the commands that they match, if that is fixed.
     Command(Option<&'a str>),
-    Parameter(&'a str),
+    /// By tool and by the hash of the parameter's name: see [`Shelf::parameter`].
+    Parameter(&'a str, u64),
+}
+
+impl<'a> Shelf<'a> {
+    pub fn parameter(tool: &'a str, name: &str) -> Self {
+        Self::Parameter(tool, name.bytes().fold(0, |sum, byte| hash((sum, byte.to_ascii_lowercase()))))
+    }
 }
 
 /// Keys are hashes, so a shelf can hold strangers: whoever looks still checks each rule.
@@ -147,7 +154,7 @@ fn shelves(rule: &Rule) -> impl Iterator<Item = Shelf<'_>> {
         _ => None,
     };
     let parameter =
-        (rule.verdict.restricts() && rule.pattern.parameter().is_some()).then_some(Shelf::Parameter(tool));
+        rule.verdict.restricts().then(|| Some(Shelf::parameter(tool, rule.pattern.parameter()?.0))).flatten();
     [Some(Shelf::Tool(tool)), narrow, parameter].into_iter().flatten()
 }
 

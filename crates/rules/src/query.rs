@@ -141,8 +141,10 @@ impl<'p> Rules<'p> {
         tool: &str,
         input: &Map<String, Value>,
     ) -> impl Iterator<Item = &'p Rule> {
-        self.select(verdict, Shelf::Parameter(tool), None, move |rule| {
-            rule.pattern.tool == tool && rule.pattern.matches_parameter(input)
+        input.keys().flat_map(move |name| {
+            self.select(verdict, Shelf::parameter(tool, name), None, move |rule| {
+                rule.pattern.tool == tool && rule.pattern.matches_parameter(input)
+            })
         })
     }
 

@@ -87,7 +87,10 @@ fn weigh_action<'a>(
         )),
         Answer::Silent(_) if !mode_allows => Err(Gap::new(
             &call.tool,
-            Lack::Withheld(format!("the guard allows nothing in {} mode", session.mode)),
+            Lack::Withheld(format!(
+                "in {} mode the guard only stops calls, and ends no prompts",
+                session.mode
+            )),
         )),
         Answer::Silent(_) if leaves_sandbox => {
             Err(Gap::new(&call.tool, Lack::Withheld("it asks to leave the sandbox".into())))
