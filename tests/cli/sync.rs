@@ -39,13 +39,15 @@ fn rules_from_a_source_follow_it_and_the_users_own_stay() {
 }
 
 #[test]
-fn a_source_that_is_missing_takes_no_rule_away_until_it_is_forgotten() {
+fn a_source_that_is_empty_or_missing_takes_no_rule_away_until_it_is_forgotten() {
     let scratch = Scratch::new();
     assert_eq!(scratch.run(&["sync", "--check"]).code, 2);
     scratch.write(".git/HEAD", "").write("api/a", "").write("team.txt", "deny Bash(x)");
     let sync = |args: &[&str]| scratch.run(&[&["sync", "--write", "--project", "api"], args].concat());
     let file = "api/.claude/settings.json";
     assert_eq!(sync(&["--source", "team.txt"]).code, 0);
+    scratch.write("team.txt", "");
+    assert!(sync(&[]).stderr.contains("has no rules left"));
     std::fs::remove_file(scratch.project.join("team.txt")).unwrap();
     assert!(sync(&[]).stderr.contains("--forget ../team.txt"));
     assert_eq!(lists_of(&scratch, file, "Bash(x)"), ["deny"]);

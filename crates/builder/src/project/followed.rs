@@ -21,6 +21,8 @@ pub enum FollowError {
     New(#[from] SourceError),
     #[error("{cause}\nIf it is gone for good, `sayso sync --forget {name}` takes its rules out.")]
     Recorded { name: String, cause: SourceError },
+    #[error("{0} has no rules left. If that is meant, `sayso sync --forget {0}` takes its rules out.")]
+    Emptied(String),
     #[error("{}: `{KEY}` is damaged: {cause}", path.display())]
     Damaged { path: PathBuf, cause: serde_json::Error },
     #[error("{} is not among the sources of these settings", .0.display())]
@@ -70,6 +72,9 @@ impl Followed {
         for name in files {
             let read = RuleSource::read(&paths::expand(&places.home, &places.project, &name));
             let rules = read.map_err(|cause| FollowError::Recorded { name: name.clone(), cause })?.rules;
+            if rules.is_empty() && deny.len() + ask.len() > 0 {
+                return Err(FollowError::Emptied(name));
+            }
             sources.push(RuleSource { path: name.into(), rules });
         }
         for path in add {
