@@ -49,7 +49,11 @@ pub fn of_decision(session: &Session, call: &Call, decision: &Decision) -> Strin
     if decision.verdict == Verdict::Allow {
         return format!("sayso: {}.", of_step(session, step));
     }
-    let advice = if decision.verdict == Verdict::Deny { " Other spellings are denied too." } else { "" };
+    let advice = match decision.verdict {
+        Verdict::Deny => " Other spellings are denied too.",
+        _ if session.guard.logs => " If this is wrong, `sayso why` shows how to end it.",
+        _ => "",
+    };
     // `explain` would judge the call as Claude Code makes it.
     if !session.agent.is_claude() {
         return format!("sayso: {}.{advice}", of_step(session, step));

@@ -44,3 +44,30 @@ pub fn set(places: &Places, until: Option<Timestamp>) -> Result<(), WriteError> 
     };
     edit::update(&file(places), change).map(drop)
 }
+
+#[cfg(test)]
+mod tests {
+    use sayso_policy::{Places, Policy, Scope, SettingsFile};
+
+    use crate::guard::{Config, Exception, judge};
+    use crate::{Call, MemoryDisk, Session};
+
+    #[test]
+    fn managed_settings_outlast_a_pause_and_an_exception() {
+        let text = r#"{"permissions": {"ask": ["Bash(ship *)"]}, "safeguards": {"data": "ask"}}"#;
+        let paused = Config { is_paused: true, ..Config::builtin() };
+        let lifted = [("Bash(ship *)", "ship *"), ("data", "dropdb *"), ("hidden-code", "$TOOL now")];
+        let exceptions = lifted.map(|(rule, command)| Exception::new(rule, command).unwrap()).into();
+        let excepting = Config { exceptions, ..Config::builtin() };
+        for scope in [Scope::Managed, Scope::User] {
+            let file = SettingsFile::parse(scope, "/settings.json", text);
+            let policy = Policy::from_files(&Places::new("/home/dev", "/home/dev/app"), [file]);
+            let disk = MemoryDisk::default();
+            for config in [&paused, &excepting] {
+                let session = Session::new(&policy, &disk).with_guard(config);
+                let is_stopped = |command| judge(&session, &Call::bash(command)).is_some();
+                assert_eq!(["ship it", "dropdb shop", "$TOOL now"].map(is_stopped), [scope == Scope::Managed; 3]);
+            }
+        }
+    }
+}
