@@ -66,7 +66,10 @@ mod tests {
             for config in [&paused, &excepting] {
                 let session = Session::new(&policy, &disk).with_guard(config);
                 let is_stopped = |command| judge(&session, &Call::bash(command)).is_some();
-                assert_eq!(["ship it", "dropdb shop", "$TOOL now"].map(is_stopped), [scope == Scope::Managed; 3]);
+                assert_eq!(
+                    ["ship it", "dropdb shop", "$TOOL now"].map(is_stopped),
+                    [scope == Scope::Managed; 3]
+                );
             }
         }
     }
