@@ -7,13 +7,11 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
-use crate::commands::{Cli, Outcome};
+use crate::commands::Outcome;
 
 fn main() -> ExitCode {
     // The hook runs before every tool call, and building the whole command line's parser would double its time.
-    match hook::Args::usual().map_or_else(|| Cli::parse().command.run(), |args| Ok(hook::run(args))) {
+    match hook::Args::usual().map_or_else(commands::run, |args| Ok(hook::run(args))) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::from(1),
         Ok(Outcome::BadInput) => ExitCode::from(2),

@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod except;
 mod explain;
+mod help;
 mod history;
 mod init;
 mod install;
@@ -16,6 +17,7 @@ mod log;
 mod man;
 mod mcp;
 mod merge;
+mod overview;
 mod pause;
 mod profile;
 mod read_only;
@@ -29,14 +31,25 @@ mod sync;
 mod test;
 pub mod why;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 /// Build, explain, test and enforce Claude Code's permissions.
 #[derive(Parser)]
 #[command(name = "sayso", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    command: Option<Command>,
+}
+
+/// Runs what the command line asks for.
+pub fn run() -> anyhow::Result<Outcome> {
+    Cli::from_arg_matches(&help::grouped().get_matches())?.run()
+}
+
+impl Cli {
+    fn run(self) -> anyhow::Result<Outcome> {
+        self.command.map_or_else(overview::run, Command::run)
+    }
 }
 
 #[derive(Subcommand)]
@@ -117,7 +130,7 @@ pub enum Outcome {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<Outcome> {
+    fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Explain(args) => explain::run(args),
             Self::Test(args) => test::run(args),

@@ -81,3 +81,17 @@ fn a_hook_that_guards_little_or_nothing_is_not_taken_for_a_whole_one() {
         assert_eq!(scratch.run(&["doctor"]).code, 0, "{key}");
     }
 }
+
+#[test]
+fn sayso_alone_says_whether_the_project_is_protected() {
+    let scratch = Scratch::new();
+    let says = |words: &[&str]| {
+        let said = scratch.run(&[]).stdout;
+        assert!(words.iter().all(|words| said.contains(words)), "{said}");
+    };
+    says(&["is not protected", "sayso init --with-hook"]);
+    scratch.run(&["install"]);
+    says(&["is protected", "7 of 7", "`sayso init`"]);
+    scratch.run(&["pause", "10m"]);
+    says(&["is paused", "sayso resume"]);
+}

@@ -6,9 +6,10 @@ fn the_page_has_every_command_with_its_options() {
     let page = scratch.run(&["man"]).stdout;
     assert!(page.contains(".TH sayso 1") && page.contains(r"\-\-fail\-on\-widen"), "{page}");
     let help = scratch.run(&["--help"]).stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = listed.take_while(|line| !line.is_empty()).filter_map(|line| line[2..].split(' ').next());
-    for name in names.filter(|name| !["", "help"].contains(name)).chain(["serve approve"]) {
+    let listed = help.lines().take_while(|line| *line != "Options:");
+    let names: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert_eq!(names[..3], ["init", "explain", "doctor"]);
+    for name in names.into_iter().filter(|name| !name.is_empty()).chain(["serve approve"]) {
         assert!(page.contains(&format!(".SS \"sayso {name}\"")), "{name}");
     }
 }

@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     output::why::write(&mut out, &here, &entry, &advice)?;
     out.flush()?;
     drop(out);
-    choose(&advice.offers).map_or(Ok(Outcome::Fine), |offer| Cli::try_parse_from(&offer.words)?.command.run())
+    choose(&advice.offers).map_or(Ok(Outcome::Fine), |offer| Cli::try_parse_from(&offer.words)?.run())
 }
 
 fn nothing_stopped(format: Format) -> anyhow::Result<Outcome> {
