@@ -17,3 +17,11 @@ python3 $tests/scramble.py >"$scratch/scripts.txt"
 pwsh $tests/record.ps1 "$scratch/scripts.txt" >"$POWERSHELL_SCRIPTS"
 pwsh $tests/cmdlets.ps1 >"$POWERSHELL_CMDLETS"
 cargo test --locked --workspace --test powershell -- --ignored
+
+# Claude Code's PowerShell tool, alone and with the guard. What it allows does run, in the jail.
+cat >"$scratch/pwsh" <<'EOS'
+#!/bin/sh
+DOTNET_ROOT=/opt/bin/powershell/lib/dotnet DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 exec /opt/bin/powershell/powershell/pwsh "$@"
+EOS
+chmod +x "$scratch/pwsh"
+cargo xtask record --claude "$CLAUDE" --check --mount "$SAYSO" --mount "$scratch/pwsh" --mount "$TOOLS/powershell" $tests/claude.jsonl

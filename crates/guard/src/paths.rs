@@ -26,6 +26,7 @@ pub fn resolve_noting(
 ) -> Option<PathBuf> {
     let mut result = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
     result.push(base);
+    let path = &*sayso_rules::paths::native(path);
     // Nothing in `base` needs a look-up.
     let mut pending = std::borrow::Cow::Borrowed(path.strip_prefix(base).unwrap_or(path));
     for _ in 0..=MAX_LINKS {

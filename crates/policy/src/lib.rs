@@ -5,6 +5,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(target_os = "macos")]
+mod device;
 pub mod edit;
 pub mod install;
 mod json;

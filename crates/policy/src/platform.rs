@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems.
 
+#![cfg_attr(windows, allow(unused_variables))]
+
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};

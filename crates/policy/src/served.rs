@@ -19,10 +19,15 @@ pub fn over(files: Vec<SettingsFile>, places: &Places, user: Option<&SettingsFil
     if served.is_dropped() || !has_policy || !talks_to_anthropic(user) {
         return files.into_iter().chain([served.set_aside(Dormancy::NotServed)]).collect();
     }
-    let merges = keys["managedSourcesBehavior"] == "merge";
+    in_place_of(served, files)
+}
+
+/// A managed source, and after it those that count only if it says to merge.
+pub fn in_place_of(first: SettingsFile, files: Vec<SettingsFile>) -> Vec<SettingsFile> {
+    let merges = first.value()["managedSourcesBehavior"] == "merge";
     let below =
         files.into_iter().map(|file| if merges { file } else { file.set_aside(Dormancy::Superseded) });
-    [served].into_iter().chain(below).collect()
+    [first].into_iter().chain(below).collect()
 }
 
 fn talks_to_anthropic(user: Option<&SettingsFile>) -> bool {

@@ -43,6 +43,10 @@ impl Sources {
         let mut files = self.managed.as_deref().map(read_managed).unwrap_or_default();
         let user = self.user.as_ref().and_then(|path| SettingsFile::load(Scope::User, path));
         if self.managed.as_ref() == Some(&self.places.managed_file) {
+            #[cfg(target_os = "macos")]
+            if let Some(policy) = crate::device::policy() {
+                files = served::in_place_of(policy, files);
+            }
             files = served::over(files, &self.places, user.as_ref());
         }
         files.extend(self.flags.iter().cloned());

@@ -53,6 +53,8 @@ pub enum Job {
     Passes,
     /// Gives some of its input.
     Filters,
+    /// Gives its input as other text.
+    Formats,
     /// Gives what its blocks give.
     Maps,
     /// Gives the paths in `Path`.

@@ -2,6 +2,8 @@
 //!
 //! It stands apart from `sayso_policy::platform`, which has the rest, because it needs an async runtime.
 
+#![cfg_attr(windows, allow(dead_code))]
+
 use std::collections::HashSet;
 use std::io;
 

@@ -31,14 +31,28 @@ pub fn without_data_volume(path: PathBuf) -> PathBuf {
 pub fn rule_spelling(path: &Path) -> Cow<'_, str> {
     // `to_str` is several times as fast.
     let text = path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed);
-    if !cfg!(windows) {
-        return text;
-    }
+    if cfg!(windows) { with_slashes(&text).into() } else { text }
+}
+
+fn with_slashes(text: &str) -> String {
     let text = text.trim_start_matches(r"\\?\").replace('\\', "/");
     match text.split_once(':') {
-        Some((drive, rest)) if drive.len() == 1 => format!("/{}{rest}", drive.to_lowercase()).into(),
-        _ => text.into(),
+        Some((drive, rest)) if drive.len() == 1 => format!("/{}{rest}", drive.to_lowercase()),
+        _ => text,
     }
+}
+
+/// On Windows, the path that Git Bash means by `/c/Users`.
+pub fn native(path: &Path) -> Cow<'_, Path> {
+    let with_drive = path.to_str().filter(|_| cfg!(windows)).and_then(with_drive);
+    with_drive.map_or(path.into(), |text| PathBuf::from(text).into())
+}
+
+fn with_drive(path: &str) -> Option<String> {
+    let inside = path.strip_prefix('/')?;
+    let (drive, rest) = inside.split_once('/').unwrap_or((inside, ""));
+    let is_letter = drive.len() == 1 && drive.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    is_letter.then(|| format!("{}:/{rest}", drive.to_uppercase()))
 }
 
 /// An absolute path without `.` and `..`.
@@ -50,7 +64,7 @@ pub fn normalize(path: &Path) -> PathBuf {
 pub fn normalize_from(base: &Path, path: &Path) -> PathBuf {
     let mut result = PathBuf::with_capacity(base.as_os_str().len() + path.as_os_str().len() + 1);
     result.push(base);
-    for component in path.components() {
+    for component in native(path).components() {
         step(&mut result, component);
     }
     result
@@ -67,7 +81,7 @@ pub fn step(path: &mut PathBuf, component: Component) {
 
 /// `path` from `home` if it starts with `~`, else from `base`.
 pub fn expand(home: &Path, base: &Path, path: impl AsRef<Path>) -> PathBuf {
-    let path = path.as_ref();
+    let path = &*native(path.as_ref());
     path.strip_prefix("~").map_or_else(|_| base.join(path), |inside| home.join(inside))
 }
 
@@ -85,4 +99,16 @@ pub fn shorten(project: &Path, home: &Path, path: &Path) -> String {
 pub fn innermost<'f>(folders: &'f [PathBuf], path: &Path) -> Option<&'f Path> {
     let around = folders.iter().filter(|folder| path.starts_with(folder));
     around.max_by_key(|folder| folder.as_os_str().len()).map(PathBuf::as_path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drive_is_a_folder_to_rules_and_to_git_bash() {
+        assert_eq!(with_slashes(r"\\?\C:\Users\dev"), "/c/Users/dev");
+        assert_eq!(with_drive("/c/Users/dev").unwrap(), "C:/Users/dev");
+        assert_eq!(with_drive("/tmp/a"), None);
+    }
 }

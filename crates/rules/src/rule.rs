@@ -117,7 +117,7 @@ pub enum Dormancy {
     ManagedOnly,
     /// It is in the settings of a folder above the one in which the host starts.
     FolderAbove,
-    /// It is in a managed file, and a server delivers a policy in its place.
+    /// It is in a managed file, and a server or a device profile delivers a policy in its place.
     Superseded,
     /// It is in the cached policy of a server that the host does not ask.
     NotServed,
@@ -132,7 +132,7 @@ impl fmt::Display for Dormancy {
             Self::Untrusted => "the project is not trusted",
             Self::ManagedOnly => "the managed settings allow only their own rules",
             Self::FolderAbove => "Claude Code does not read the settings of the folders above",
-            Self::Superseded => "Claude Code uses the policy from your organisation's server in its place",
+            Self::Superseded => "Claude Code uses the policy that your organisation delivers in its place",
             Self::NotServed => {
                 "Claude Code uses this cached policy only when it is sound and Anthropic's API is used"
             }

@@ -35,7 +35,7 @@ use crate::host::Host;
 /// invalid where the host refused the input itself) and the host's "why", if it gave one.
 ///
 /// Each scenario runs in its own jail, with no network and nothing of yours writable. A stand-in
-/// model issues the calls, every prompt is declined, and allowed shell commands are skipped.
+/// model issues the calls, every prompt is declined, and allowed Bash commands are skipped.
 /// Where the sandbox is on, each of those gains "inside", true or false.
 ///
 /// With "run": true they run in the jail instead, and gain their "output". "reach" is then ask or

@@ -243,7 +243,8 @@ fn passes_on(scene: &Scene, index: usize) -> bool {
     let run = scene.run(index);
     let invocation = &run.invocation;
     if run.builtin {
-        return matches!(invocation.program.as_str(), "echo" | "printf");
+        return matches!(invocation.program.as_str(), "echo" | "printf")
+            || crate::search::passes_input_on(&invocation.program);
     }
     let prints = |code: &Arg| {
         PRINTERS.iter().any(|name| code.prefix().contains(name)) && !code.prefix().contains("dotenv")

@@ -17,7 +17,8 @@ const OF_THE_SYSTEM: &str = "/etc /etc/* /private/etc/* /boot/* /bin/* /sbin/* /
 /// From the home folder.
 const RUN_LATER: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin \
     .zlogout .kshrc .cshrc .tcshrc .xprofile .xinitrc .pam_environment .bashrc.d/* .config/fish/config.fish \
-    .config/fish/conf.d/* .config/autostart/* .config/systemd/* .config/environment.d/* Library/LaunchAgents/* .ssh/rc";
+    .config/fish/conf.d/* .config/autostart/* .config/systemd/* .config/environment.d/* Library/LaunchAgents/* .ssh/rc \
+    .config/powershell/*profile.ps1 Documents/*PowerShell/*profile.ps1";
 
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let acts = scene

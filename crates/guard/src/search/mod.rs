@@ -37,7 +37,7 @@ pub(crate) use sayso_shell::spell;
 use sayso_shell::{Arg, Unknown};
 
 use self::interpreter::{Surroundings, interpret};
-pub(crate) use self::powershell::describe as describe_powershell;
+pub(crate) use self::powershell::{describe as describe_powershell, passes_input_on};
 use crate::Context;
 pub(crate) use crate::variables::is_public as is_public_name;
 use crate::walk::Budget;

@@ -8,12 +8,17 @@ use super::Dialect;
 use super::commands::{Arguments, split, words_of};
 use super::flow::property;
 use super::objects::{Item, Objects};
+use super::paths::{folder_of, name_of};
 use crate::search::Certainty;
+use crate::search::glob::has_wildcard;
 use crate::search::interpreter::{Interpreter, Placement};
 use crate::search::state::List;
 
 /// The parameters with which any cmdlet sets a variable.
 const VARIABLE_SETTERS: [&str; 4] = ["OutVariable", "PipelineVariable", "ErrorVariable", "Variable"];
+
+/// The parameters that leave out some of a listing, in ways that are not followed.
+const NARROWERS: [&str; 6] = ["Attributes", "Depth", "Directory", "Exclude", "File", "Hidden"];
 
 /// One spelling for a command of PowerShell's, as [`Catalog::describe`] gives one for a program.
 pub fn describe(catalog: &Catalog, words: &[Arg]) -> Invocation {
@@ -21,6 +26,13 @@ pub fn describe(catalog: &Catalog, words: &[Arg]) -> Invocation {
         Some(cmdlet) => describe_cmdlet(cmdlet, &words[1..]),
         None => catalog.describe(words),
     }
+}
+
+/// Whether this command of a shell's own is a cmdlet whose output holds what it is given.
+pub fn passes_input_on(name: &str) -> bool {
+    // Bash's builtins have no dash, and must not load the cmdlets.
+    let cmdlet = name.contains('-').then(|| Cmdlet::find(name)).flatten();
+    cmdlet.is_some_and(|cmdlet| matches!(cmdlet.job, Some(Job::Filters | Job::Formats)))
 }
 
 fn describe_cmdlet(cmdlet: &Cmdlet, words: &[Arg]) -> Invocation {
@@ -114,6 +126,12 @@ impl Interpreter<'_> {
         if let Some((name, piped)) = taker.filter(|name| !binding.has(name)).zip(piped) {
             binding.parameters.push((name.clone(), Some(piped.clone())));
         }
+        let paths = all_of(&binding, "Path")
+            .map(|path| path.literal().map(|it| Arg::Literal(it.replace('\\', "/"))).into_iter().collect());
+        if paths.items().any(|path| has_wildcard(name_of(&path.text())[0].prefix())) {
+            let parts = [("PathFolder", paths.map(folder_of)), ("PathPattern", paths.map(name_of))];
+            binding.parameters.extend(parts.map(|(name, value)| (name.into(), Some(value))));
+        }
         let input = piped.cloned().unwrap_or_else(|| all_of(&binding, "InputObject"));
         let given =
             binding.parameters.iter().filter_map(|it| it.1.clone()).fold(Objects::default(), Objects::then);
@@ -133,7 +151,7 @@ impl Interpreter<'_> {
                 }
             }
         });
-        if binding.has("Exclude") {
+        if NARROWERS.iter().any(|name| binding.has(name)) {
             output = self.some_of(&output);
         }
         if VARIABLE_SETTERS.iter().any(|name| binding.has(name)) {
@@ -160,7 +178,7 @@ impl Interpreter<'_> {
         let content =
             if binding.has("Value") { all_of(binding, "Value").to_stream() } else { self.input.clone() };
         for path in words.ways.iter().flat_map(|way| way.iter().skip(1)).map(Item::text) {
-            self.write_to(&path, redirect == ">", self.placement.parent);
+            self.write_file(&path, redirect == ">", self.placement.parent);
             self.fill(&path, &content, redirect == ">>");
         }
         Some(Objects::default())
@@ -196,9 +214,7 @@ impl Interpreter<'_> {
         // `NewName` is in the folder of `Path`, and `Name` is under it.
         let inside = |folder: Objects, name: Objects| folder.each().then(name).joined("/");
         match (parameter, all_of(binding, "Name")) {
-            ("NewName", _) => {
-                value = inside(self.paths_for(binding, "Path").map(super::paths::folder_of), value)
-            }
+            ("NewName", _) => value = inside(self.paths_for(binding, "Path").map(folder_of), value),
             ("Path", name) if !name.is_nothing() => value = inside(value, name),
             _ => {}
         }
@@ -212,6 +228,7 @@ impl Interpreter<'_> {
         match job {
             Job::Passes => values(&["InputObject"]),
             Job::Filters => self.some_of(input),
+            Job::Formats => Objects::unknown().tainted(&input.taint),
             Job::Maps => {
                 let names = values(&["MemberName", "Process"]);
                 let name =

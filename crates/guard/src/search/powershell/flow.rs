@@ -160,7 +160,7 @@ impl Interpreter<'_> {
                     self.touch(&path, PathUse::Read, None, Certainty::Sure, None);
                     input = self.content_of(&path);
                 } else {
-                    self.write_to(&path, *kind == Redirect::Write, None);
+                    self.write_file(&path, *kind == Redirect::Write, None);
                     outputs.push((path, *kind == Redirect::Append));
                 }
             }

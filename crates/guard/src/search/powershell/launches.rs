@@ -79,7 +79,7 @@ impl Interpreter<'_> {
         let inline = |text: Arg| Stream::from(Value::from(text).tainted(taint));
         let follow = |this: &mut Self| {
             if dialect == Dialect::Cmd {
-                let code = line_for_cmd(&words).map_or_else(|| this.input.clone(), inline);
+                let code = line_for_cmd(&words).map_or_else(|| this.typed_code(), inline);
                 return this.follow_code(dialect, &code);
             }
             let launch =
@@ -107,7 +107,7 @@ impl Interpreter<'_> {
                         &words[at + 1..].iter().map(given).collect::<Vec<_>>(),
                     );
                 }
-                CodeOrigin::Input => this.input.clone(),
+                CodeOrigin::Input => this.typed_code(),
                 CodeOrigin::File(_) | CodeOrigin::Nothing => Stream::default(),
             };
             this.follow_code(dialect, &code)
@@ -115,6 +115,15 @@ impl Interpreter<'_> {
         let placement = Placement { parent: Some(run), transparent: false, ..self.placement };
         let output = self.under(placement, |this| this.in_new_process(dialect, follow));
         Some(Value::text().tainted(&output.taint).into())
+    }
+
+    /// What a shell that is given no code reads from its input.
+    fn typed_code(&self) -> Stream {
+        if self.around.types_unseen && self.input.is_silent() {
+            Value::text().into()
+        } else {
+            self.input.clone()
+        }
     }
 
     fn in_new_process(&mut self, dialect: Dialect, follow: impl FnOnce(&mut Self) -> Objects) -> Objects {

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use sayso_powershell::Node;
 
-pub use self::cmdlets::describe;
+pub use self::cmdlets::{describe, passes_input_on};
 use self::launches::Dialect;
 use self::objects::Objects;
 

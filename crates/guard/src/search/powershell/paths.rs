@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use sayso_programs::PathUse;
 use sayso_shell::{Arg, Unknown};
 
 use super::objects::Objects;
@@ -16,6 +17,11 @@ const PREFIXES: [&str; 5] = ["microsoft.powershell.core/", "filesystem::", "//?/
 /// The folder that holds a path.
 pub fn folder_of(path: &Arg) -> Vec<Arg> {
     vec![path.literal().and_then(|path| path.rsplit_once('/')).map_or(".", |(folder, _)| folder).into()]
+}
+
+/// The last name in a path.
+pub fn name_of(path: &Arg) -> Vec<Arg> {
+    vec![path.prefix().rsplit('/').next().unwrap_or_default().into()]
 }
 
 /// Windows takes `a.txt.`, `a.txt ` and `a.txt::$DATA` for `a.txt`.
@@ -83,6 +89,14 @@ impl Interpreter<'_> {
             };
             paths.into_iter().map(plain).collect()
         })
+    }
+
+    /// Writing back a file that the call has read is how PowerShell edits it, so that replaces nothing.
+    pub(super) fn write_file(&mut self, path: &Arg, replaces: bool, run: Option<usize>) {
+        let target = path.literal().map(|name| self.target(name));
+        let mut reads = self.found.accesses.iter().rev().take(256).filter(|it| it.access == PathUse::Read);
+        let is_edit = reads.any(|read| Some(&read.target) == target.as_ref());
+        self.write_to(path, replaces && !is_edit, run);
     }
 
     /// The words that a program gets.
