@@ -28,7 +28,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       WHEEL_PLATFORM: ${{ matrix.wheel }}
-      BINARY: target/release/sayso
+      BINARY: target/dist/sayso
       MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v5
@@ -39,8 +39,8 @@ jobs:
           python-version: "3.13"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo test --locked --workspace
-      - run: cargo build --locked --release
-      - name: Check that build.rs linked it statically, as the wheel's tags promise
+      - run: packaging/build.sh
+      - name: Check that it is linked statically, as the wheel's tags promise
         if: runner.os == 'Linux'
         run: file "$BINARY" | grep 'statically linked'
       - name: Check that the tag is the program's version
