@@ -97,6 +97,7 @@ fn the_projects_rules_follow_a_call_into_any_folder() {
 fn searches_and_unknown_tools_meet_read_rules() {
     let scratch = project();
     assert_eq!(answer(&scratch, "opencode", "grep", json!({"pattern": "x"})), "deny");
+    assert!(scratch.run(&["why"]).stdout.contains("A narrower path"));
     assert_eq!(answer(&scratch, "opencode", "grep", json!({"pattern": "x", "include": "*.rs"})), "");
     assert_eq!(answer(&scratch, "opencode", "grep", json!({"pattern": "x", "path": "locked"})), "");
     assert_eq!(answer(&scratch, "opencode", "glob", json!({"pattern": "*"})), "");

@@ -1,6 +1,6 @@
 //! The ways to end a stop. Each is tried on the call before it is offered.
 
-use sayso_agents::Agent;
+use sayso_agents::{Agent, CLAUDE};
 use sayso_engine::guard::{self, Cause, Config, Exception, HIDDEN_CODE};
 use sayso_engine::{Call, RealDisk, Reason, Session, Step, decide_guarded};
 use sayso_policy::{Level, Pattern, Policy, Rule, Safeguard, Scope, SettingsFile, Verdict, defect, edit};
@@ -54,6 +54,11 @@ pub fn advise(entry: &Entry, policy: &Policy, mut config: Config, is_here: bool)
     let call = Call::parse(&entry.call);
     let now = guard::judge(&session(entry, policy, &config), &call).filter(|now| now.verdict.restricts());
     let now = now.and_then(|now| now.deciding_step().map(|step| (Obstacle::of(step), step.part.to_string())));
+    if now.is_none() && call.tool == "Grep" && entry.agent != CLAUDE.name {
+        return Advice::none(
+            "That agent's search shows every file that it reaches. A narrower path or glob passes.",
+        );
+    }
     // These two depend on the files and the branch, which the call itself may have changed since.
     let then = (entry.safeguard.as_deref().and_then(Safeguard::from_name))
         .filter(|safeguard| matches!(safeguard, Safeguard::LostWork | Safeguard::Publishing))
