@@ -9,7 +9,12 @@ use std::fs;
 use sayso_engine::{Call, MemoryDisk, Session, guard};
 use sayso_policy::{Mode, Places, Policy, Scope, SettingsFile, Verdict};
 
-const FILES: [(&str, &str); 29] = [
+const FILES: [(&str, &str); 34] = [
+    ("nested/.gitignore", "id_rsa"),
+    ("nested/copy/.git/HEAD", "x"),
+    ("nested/copy/id_rsa", "x"),
+    ("revived/.ignore", "!.netrc"),
+    ("revived/.netrc", "x"),
     ("build/cacert.pem", "-----BEGIN CERTIFICATE-----"),
     ("vendor/copy/test.pem", "-----BEGIN PRIVATE KEY-----"),
     (".claude/settings.local.json", "{}"),
@@ -43,7 +48,8 @@ const FILES: [(&str, &str); 29] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 4] = [
+const LINKS: [(&str, &str); 5] = [
+    ("../inward", "project/a.txt"),
     ("linked/#a", "../../notes.txt"),
     ("cfg", ".env"),
     ("out", "/home/dev"),

@@ -18,6 +18,7 @@ use crate::{Disk, FileKind, paths};
 /// How many folder entries one call may make the guard look at.
 pub const MAX_ENTRIES: usize = 1_000_000;
 const MAX_DEPTH: usize = 200;
+const OWN_IGNORE_FILES: [&str; 3] = [".fdignore", ".ignore", ".rgignore"];
 const MAX_IGNORE_BYTES: u64 = 1 << 20;
 
 pub struct Budget(Cell<usize>);
@@ -141,6 +142,7 @@ pub fn sift<T>(
         exclude: filters(root, &how.exclude),
         exclude_files: filters(root, &how.exclude_files),
         ignores: Vec::new(),
+        revivals: Vec::new(),
         followed: HashSet::new(),
         sieve,
         visitor,
@@ -156,6 +158,9 @@ pub fn sift<T>(
         let above: Vec<_> = root.ancestors().take(top + 1).skip(1).collect();
         walker.ignores.push(Gitignore::empty());
         above.into_iter().rev().for_each(|folder| walker.read_ignores(folder));
+    }
+    for folder in root.ancestors().skip(1).filter(|_| how.skips_ignored) {
+        OWN_IGNORE_FILES.iter().for_each(|name| walker.read_revivals(folder, name));
     }
     walker.enter(root, root, 1)
 }
@@ -189,6 +194,8 @@ struct Walker<'w, T> {
     exclude_files: Option<Gitignore>,
     /// From the repository's top downwards. Empty if the program does not heed them.
     ignores: Vec<Gitignore>,
+    /// The `!` lines of the ignore files that only some programs heed. They beat all others.
+    revivals: Vec<Gitignore>,
     followed: HashSet<PathBuf>,
     sieve: Option<&'w Sieve<'w>>,
     visitor: Visitor<'w, T>,
@@ -226,6 +233,12 @@ impl<T> Walker<'_, T> {
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
     }
 
+    fn read_revivals(&mut self, folder: &Path, name: &str) {
+        let text = self.disk.read(&folder.join(name), MAX_IGNORE_BYTES);
+        self.revivals
+            .extend(text.and_then(|text| globs(folder, text.lines().filter(|line| line.starts_with('!')))));
+    }
+
     fn is_passed_over(&self, path: &Path, is_folder: bool) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         match self
@@ -235,6 +248,7 @@ impl<T> Walker<'_, T> {
             .map(|file| file.matched(path, is_folder))
             .find(|found| !found.is_none())
         {
+            _ if self.revivals.iter().any(|file| file.matched(path, is_folder).is_whitelist()) => false,
             // Without an index to read, git may track any file that it does not ignore, and a secret that it does.
             _ if self.how.tracked_only && name == ".git" => true,
             Some(Match::Ignore(_)) => !self.how.tracked_only || secret_file(&name).is_none(),
@@ -249,8 +263,15 @@ impl<T> Walker<'_, T> {
         }
         let entries =
             self.budget.read_dir(self.disk, real_folder).filter(|_| depth < MAX_DEPTH).ok_or(Unfinished)?;
-        let outer_ignores = self.ignores.len();
-        if outer_ignores > 0 && entries.iter().any(|(name, _)| name == ".gitignore") {
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        let (outer_ignores, outer_revivals) = (self.ignores.len(), self.revivals.len());
+        // Another repository starts afresh.
+        let is_nested = outer_ignores > 0 && has(".git");
+        let set_aside = is_nested.then(|| std::mem::replace(&mut self.ignores, vec![Gitignore::empty()]));
+        for name in OWN_IGNORE_FILES.into_iter().filter(|name| self.how.skips_ignored && has(name)) {
+            self.read_revivals(folder, name);
+        }
+        if outer_ignores > 0 && has(".gitignore") {
             self.read_ignores(folder);
         }
         let sieve = self.sieve.filter(|sieve| folder == real_folder && !(sieve.takes_all)(folder));
@@ -291,7 +312,9 @@ impl<T> Walker<'_, T> {
                 ControlFlow::Continue(_) => {}
             }
         }
+        self.ignores = set_aside.unwrap_or_else(|| std::mem::take(&mut self.ignores));
         self.ignores.truncate(outer_ignores);
+        self.revivals.truncate(outer_revivals);
         Ok(None)
     }
 }

@@ -98,6 +98,13 @@ impl Invocation {
         self.effects.iter().any(|effect| !matches!(effect, Effect::Path { .. } | Effect::MaybePath(_)))
     }
 
+    /// Whether an option takes the standard input as its file, as in `rg -f -`.
+    pub fn names_input(&self) -> bool {
+        self.options
+            .iter()
+            .any(|option| option.value.as_ref().is_some_and(|value| value.literal() == Some("-")))
+    }
+
     /// Whether the option with this canonical name is given.
     pub fn has(&self, name: &str) -> bool {
         self.options.iter().any(|option| option.name == name)

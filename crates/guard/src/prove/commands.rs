@@ -11,7 +11,8 @@ use sayso_shell::{Arg, Shape, Unknown, spell};
 use super::files::{PathJob, Writer};
 use super::names::Found;
 use super::{
-    Gap, Grant, Ground, Lack, MAX_NESTING, Moment, Prover, Start, Unsupported, files, plan_of, tools,
+    Gap, Grant, Ground, Lack, MAX_NESTING, Moment, Prover, Start, Unsupported, Upheaval, files, plan_of,
+    tools,
 };
 use crate::variables::is_harmless_setting;
 
@@ -54,7 +55,7 @@ impl<'a> Prover<'_, 'a> {
         self.check_folder(&folder, &invocation).map_err(gap)?;
         self.grants.push(Grant { part: part.clone(), ground, start: Some(start.clone()) });
         if matches!(ground, Ground::Rule(_)) && invocation.class != Class::Reads && !invocation.only_files {
-            self.upheavals.push(job.moment);
+            self.upheavals.push(Upheaval { moment: job.moment, is_by_git: invocation.program == "git" });
         }
         let writer = match invocation.class {
             Class::Reads | Class::Builds => Writer::Plain,
@@ -73,7 +74,8 @@ impl<'a> Prover<'_, 'a> {
         let top = (from_top > 0).then(|| crate::paths::checkout_around(self.context.disk, &folder)).flatten();
         for effect in &invocation.effects {
             match effect {
-                Effect::Path { walk: Some(walk), .. } if walk.unless_piped && job.is_piped => {}
+                Effect::Path { walk: Some(walk), .. }
+                    if walk.unless_piped && job.is_piped && !invocation.names_input() => {}
                 Effect::Path { arg, access, walk } => {
                     uses.push((arg, PathJob { walk: walk.clone(), ..path_job(*access) }))
                 }
@@ -315,9 +317,8 @@ impl<'a> Prover<'_, 'a> {
     fn covers(&self, rule: &Rule, words: &[Arg], outer: &Invocation, launch: &Launch) -> bool {
         let name = &launch.argv[0];
         let names_it = |word: &Arg| word.prefix().split(['@', ' ']).next() == name.literal();
-        let Some(position) = words.iter().skip(1).position(names_it).map(|position| position + 1) else {
-            return false;
-        };
+        let positions: Vec<usize> = (1..words.len()).filter(|&at| names_it(&words[at])).collect();
+        let [position] = positions[..] else { return false };
         let matches = |words: &[Arg]| self.rule_for("", words).is_some_and(|found| found.id == rule.id);
         let other = [&words[..position], &["other".into()], &words[position + 1..]].concat();
         let is_spelled_out = rule.text.contains(name.prefix()) && matches(words) && !matches(&other);

@@ -9,12 +9,12 @@ use sayso_rules::secrets::SECRET_FILES;
 use sayso_rules::{Access, Rule, Verdict};
 
 use super::names::is_only_a_name;
-use super::{Gap, Grant, Ground, Lack, Moment, Prover};
+use super::{Gap, Grant, Ground, Lack, Moment, Prover, Upheaval};
 use crate::safeguards::is_built_folder;
 use crate::walk::{self, Next, Sieve};
 use crate::{Disk, FileKind, paths};
 
-const INPUTS: [&str; 6] = ["", "-", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
+const INPUTS: [&str; 5] = ["", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
 const OUTPUTS: [&str; 3] = ["/dev/null", "/dev/stderr", "/dev/stdout"];
 /// With one of these in place, a command that only reads may start a program of the writer's choice.
 const TOOL_CHOOSERS: [&str; 8] = [
@@ -120,6 +120,8 @@ impl<'a> Prover<'_, 'a> {
                 OUTPUTS.contains(&name) && job.writer == Writer::Plain
                     || name == "/dev/null" && !job.is_only_files
             }
+            // The standard input can be a folder.
+            _ if name == "/dev/stdin" && job.walk.is_some() => false,
             access => !access.changes() && INPUTS.contains(&name),
         };
         let (disk, written) = (self.context.disk, paths::normalize(folder, Path::new(name)));
@@ -176,10 +178,17 @@ impl<'a> Prover<'_, 'a> {
             let adds_odd_name = job.reliance == Reliance::Names
                 && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
             let passes_link = write.places() && job.written != job.real;
-            job.moment.follows(write.moment) && (replaces_link || places || adds_odd_name || passes_link)
+            let changes_ignores =
+                write.written.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
+                    && job.walk.as_ref().is_some_and(|walk| walk.skips_ignored || walk.skips_hidden);
+            job.moment.follows(write.moment)
+                && (replaces_link || places || adds_odd_name || passes_link || changes_ignores)
         };
-        let is_upheaved =
-            job.reliance == Reliance::Names && self.upheavals.iter().any(|&it| job.moment.follows(it));
+        // Any program may add names, and git may add to the files that it tracks.
+        let lists_tracked =
+            job.walk.as_ref().is_some_and(|walk| walk.tracked_only) && job.access == PathUse::Read;
+        let matters = |it: &Upheaval| job.reliance == Reliance::Names || lists_tracked && it.is_by_git;
+        let is_upheaved = self.upheavals.iter().any(|it| matters(it) && job.moment.follows(it.moment));
         (!is_upheaved && !writes.iter().any(unsettles))
             .then_some(())
             .ok_or_else(|| Lack::Unsettled(self.context.shorten(&job.real)))
@@ -190,6 +199,22 @@ impl<'a> Prover<'_, 'a> {
         let (context, shown) = (self.context, || self.context.shorten(&job.real));
         if job.written != job.real && context.is_in_working_directory(&job.written) {
             self.check_one(job, &job.written)?;
+        }
+        // A change may replace a link itself, and not what it leads to.
+        if let Some((folder, name)) = job
+            .written
+            .parent()
+            .zip(job.written.file_name())
+            .filter(|_| job.access.changes() && job.written != job.real)
+        {
+            let folder = paths::resolve(context.disk, Path::new("/"), folder)
+                .ok_or_else(|| Lack::Unresolved(shown()))?;
+            self.check_one(job, &folder.join(name))?;
+        }
+        // Under a hidden name a harmless tree can become a protected one, such as `.config/git`.
+        let is_hidden = job.real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        if job.places() && job.is_only_files && is_hidden {
+            return Err(Lack::Protected(shown()));
         }
         let rule = self.check_one(job, &job.real)?;
         if context.disk.kind(&job.real) != Some(FileKind::Directory) || job.is_given_back && !job.is_listed {
@@ -228,14 +253,6 @@ impl<'a> Prover<'_, 'a> {
             };
             self.check_one(job, &target.ok_or_else(|| Lack::Unresolved(name.into()))?)
         };
-        // An earlier command may have added to git's index.
-        let is_upheaved = how.tracked_only && self.upheavals.iter().any(|&it| job.moment.follows(it));
-        let addable = is_upheaved.then(|| Walk {
-            tracked_only: false,
-            skips_ignored: true,
-            exclude: [&how.exclude[..], &[".git".into()]].concat(),
-            ..how.clone()
-        });
         // A file that is only read, in a folder whose other files may be, can fail by its name alone.
         let takes_all = |folder: &Path| {
             !folder.starts_with(context.project)
@@ -246,16 +263,12 @@ impl<'a> Prover<'_, 'a> {
         names.extend(SECRET_FILES.iter().map(|kind| kind.pattern.to_owned()));
         let is_only_read = job.writer == Writer::Plain && !job.access.changes() && !job.is_listed;
         let sieve = is_only_read.then_some(Sieve { names, takes_all: &takes_all });
-        for how in [how].into_iter().chain(&addable) {
-            let walked =
-                walk::sift(context.disk, &self.budget, &job.real, how, sieve.as_ref(), &mut |entry| {
-                    let counts =
-                        entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
-                    let lack = counts.then(|| check_entry(&entry).err()).flatten();
-                    lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
-                });
-            walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(()), Err)?;
-        }
+        let walked = walk::sift(context.disk, &self.budget, &job.real, how, sieve.as_ref(), &mut |entry| {
+            let counts = entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
+            let lack = counts.then(|| check_entry(&entry).err()).flatten();
+            lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
+        });
+        walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(()), Err)?;
         Ok(rule)
     }
 

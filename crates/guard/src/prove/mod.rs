@@ -126,11 +126,16 @@ struct Prover<'p, 'a> {
     grants: Vec<Grant<'a>>,
     /// They are checked last, when it is known what else the call does to the disk.
     paths: Vec<PathJob>,
-    /// The commands that may change files of which the catalog knows nothing.
-    upheavals: Vec<Moment>,
+    upheavals: Vec<Upheaval>,
     /// What each [`sayso_shell::Shape::Listed`] word stands for.
     found: Vec<Found>,
     budget: Budget,
+}
+
+/// A command that may change files of which the catalog knows nothing.
+struct Upheaval {
+    moment: Moment,
+    is_by_git: bool,
 }
 
 /// When a command runs, by the steps of the outermost plan.

@@ -83,7 +83,8 @@ impl Interpreter<'_> {
         let mut inner_outputs = Vec::new();
         for effect in &invocation.effects {
             match effect {
-                Effect::Path { walk: Some(walk), .. } if walk.unless_piped && !self.input.is_silent() => {}
+                Effect::Path { walk: Some(walk), .. }
+                    if walk.unless_piped && !self.input.is_silent() && !invocation.names_input() => {}
                 Effect::Path { arg, access, walk } => {
                     self.touch(arg, *access, walk.as_ref(), Certainty::Sure, Some(index));
                     if *access == PathUse::Read && !self.written.is_empty() {

@@ -288,7 +288,11 @@ impl Lowering<'_> {
             Arg::Unknown(_) => Err(Unsupported::Assignment),
         };
         let environment = settings.iter().map(setting).collect::<Lowered<_>>()?;
+        let before = self.plan.steps.len();
         let words = self.words(words, at)?;
+        // A substitution shares the input, and could take part of it.
+        let is_shared = self.plan.steps[before..].iter().any(|step| !matches!(step.work, Work::Path(..)));
+        let input = if is_shared && input != Input::Unknown { Input::Piped } else { input };
         self.add(at, Work::Program { environment, words, input })?;
         Ok(at.clone().ends())
     }
