@@ -36,7 +36,12 @@ impl Reading<'_> {
         let mut unfiltered = self.unfiltered;
         for glob in &self.path_filters.exclude {
             match seen_from(root, glob) {
-                Seen::As(glob) => walk.exclude.push(glob),
+                Seen::As(glob) => {
+                    // With all that is in it left out, the folder need not be entered.
+                    let folder = glob.strip_suffix("/**").filter(|folder| !folder.is_empty());
+                    walk.exclude.extend(folder.map(|folder| format!("{folder}/")));
+                    walk.exclude.push(glob);
+                }
                 Seen::Elsewhere => {}
                 Seen::Unclear => {
                     walk.exclude.extend(glob.starts_with("**/").then(|| glob.clone()));
