@@ -228,13 +228,19 @@ impl<T> Walker<'_, T> {
         })
     }
 
+    /// One that is a link, or can't be read, may bring any file back.
+    fn ignore_file(&self, path: &Path) -> Option<String> {
+        let text = (self.disk.kind(path)? == FileKind::File).then(|| self.disk.read(path, MAX_IGNORE_BYTES));
+        Some(text.flatten().unwrap_or_else(|| "!*".into()))
+    }
+
     fn read_ignores(&mut self, folder: &Path) {
-        let text = self.disk.read(&folder.join(".gitignore"), MAX_IGNORE_BYTES);
+        let text = self.ignore_file(&folder.join(".gitignore"));
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
     }
 
     fn read_revivals(&mut self, folder: &Path, name: &str) {
-        let text = self.disk.read(&folder.join(name), MAX_IGNORE_BYTES);
+        let text = self.ignore_file(&folder.join(name));
         self.revivals
             .extend(text.and_then(|text| globs(folder, text.lines().filter(|line| line.starts_with('!')))));
     }

@@ -39,7 +39,7 @@ struct Kind {
 #[rustfmt::skip]
 const WORDS: Kind = Kind {
     plain: &[
-        "a", "a.txt", "-x", "'b c'", "\"d e\"", "''", "f\\ g", "$'h\\x69'", "1", "sub", "*.txt", "s*/*", "?.txt", "no*",
+        "a", "a.txt", "-x", "'b c'", "\"d e\"", "''", "f\\ g", "$'h\\ti'", "1", "sub", "*.txt", "s*/*", "?.txt", "no*",
         "sub/*.txt", "$x", "\"$x\"", "${x}z", "\"$x: y\"", "\"$y\"", "a~1", "@{u}", "{}", "a=b", "==", "a\\\nb", "é",
         "a#b", "a^", "!", "%1", "\"a\\$b\"", "\"a$\"", "'*'", "a]", "--in=*.go", "-m $?", "-m \"$HOME\"", "-m ~/x", "a,b",
     ],
@@ -49,6 +49,7 @@ const WORDS: Kind = Kind {
         "$1", "\"$@\"", "$#", "$y", "$x[1]", "\"$x:h\"", "$=x", "\"$~x\"", "${x#a}", "${x:-a}", "${(e)x}", "$((1))", "`one`",
         "$(one)", "?.t[x]t", "**/*.txt", ".*", "*(e:bad:)", "<->", "$\"a\"", "$STAGE", "\"$STAGE\"", "$", "<(Ç)", "=(Ç)",
         ">(Ç)", "\"${PIPESTATUS[0]}\"", "$_", "$!", "odd/*", "*", "\\", "\"\\\n\"", "$'\\u0061'", "#", "'a'\\''b'", "{\"a,b\"}",
+        "\"a$é\"", "\"$xé\"", "{CI}", "$'a\\x'", "\"$x:\\\ne\"", "a:=one",
     ],
 };
 
@@ -74,7 +75,8 @@ const COMMANDS: Kind = Kind {
         "read x <<< Ŵ", "printf -v x a", "printf %d 'x[$(bad)]'", "printf Ŵ Ŵ", "eval Ŵ", "command one Ŵ", "exec one", "noglob one *",
         "[[ Ŵ == Ŵ ]]", "[[ Ŵ -eq 1 ]]", "[ Ŵ Ŵ ]", "[ Ŵ Ŵ Ŵ ]", "[[ -v 'x[$(bad)]' ]]", "((x = 1))", "sh -c 'one &>/dev/null bad'",
         "sh -c 'one a'", "bash -c 'one $x'", "one() { bad; }; Ç", "{ Ç; } & wait", "Ç |& Ç", "> out/a", "one 3> out/a", "time y=a",
-        "case a in a) Ç ;; esac", "STAGE=b CI=$STAGE one", "CI=1 :", "y=a > out/a", "{one}", "find . | xargs one", "echo a | xargs one",
+        "case a in a) Ç ;; esac", "STAGE=b CI=$STAGE one", "CI=1 :", "y=a > out/a", "{one}",
+        "one Ŵ >/dev/null", "one Ŵ&>/dev/null", "one s<->/dev/null", "y=Ŵ; one $y", "find . | xargs one", "echo a | xargs one",
     ],
 };
 
@@ -145,7 +147,12 @@ fn run(root: &Path, shell: &Path, scripts: &[(String, Vec<Start>)]) -> Vec<Vec<S
     let each = r#"export NUMBER=0
         while IFS= read -r -d '' CODE; do (eval "$CODE") </dev/null; NUMBER=$((NUMBER + 1)); done < ../scripts"#;
     let mut command = Command::new(shell);
-    command.args(["-c", each]).env_clear().envs(inherited(root)).current_dir(root.join("project"));
+    command
+        .args(["-c", each])
+        .env_clear()
+        .env("LANG", "C.UTF-8")
+        .envs(inherited(root))
+        .current_dir(root.join("project"));
     // Reading the output to its end also waits for what a script left running.
     command.stdin(Stdio::null()).output().unwrap();
     let log = fs::read_to_string(root.join("log")).unwrap();

@@ -18,6 +18,8 @@ use crate::variables::is_harmless_setting;
 
 /// They write a file's content or make a folder, so what they leave behind is no link.
 const PLAIN_WRITERS: [&str; 5] = ["mkdir", "sed", "sort", "tee", "touch"];
+/// The commands of git that leave the work tree as it is.
+const GIT_SPARES_FILES: [&str; 8] = ["add", "branch", "commit", "config", "fetch", "push", "remote", "tag"];
 /// `sh` may be dash, which reads these otherwise.
 const BEYOND_POSIX: [&str; 11] =
     ["&>", "|&", "[[", "$'", "<<<", "<(", "time", "PIPESTATUS", "\\\n", "$_", "=="];
@@ -55,7 +57,10 @@ impl<'a> Prover<'_, 'a> {
         self.check_folder(&folder, &invocation).map_err(gap)?;
         self.grants.push(Grant { part: part.clone(), ground, start: Some(start.clone()) });
         if matches!(ground, Ground::Rule(_)) && invocation.class != Class::Reads && !invocation.only_files {
-            self.upheavals.push(Upheaval { moment: job.moment, is_by_git: invocation.program == "git" });
+            let (is_by_git, names) = (invocation.program == "git", &invocation.subcommands);
+            let spares_files = names.first().is_some_and(|name| GIT_SPARES_FILES.contains(&name.as_str()));
+            let checks_out = is_by_git && !spares_files || names.iter().any(|name| name == "checkout");
+            self.upheavals.push(Upheaval { moment: job.moment, is_by_git, checks_out });
         }
         let writer = match invocation.class {
             Class::Reads | Class::Builds => Writer::Plain,
@@ -246,6 +251,11 @@ impl<'a> Prover<'_, 'a> {
                 || store(top).zip(store(context.project)).is_some_and(|(its, own)| its.starts_with(own));
             context.project.starts_with(top) || context.folders.iter().any(|own| own == top) || shares_store()
         };
+        if invocation.options.iter().any(|option| option.name.contains("submodule"))
+            && invocation.class == Class::Reads
+        {
+            return Err(Lack::OtherRepository);
+        }
         let reads_git = matches!(invocation.program.as_str(), "git" | "gh");
         let top =
             reads_git.then(|| folder.ancestors().find(|top| has(top, ".git") || has(top, "HEAD"))).flatten();

@@ -178,16 +178,22 @@ impl<'a> Prover<'_, 'a> {
             let adds_odd_name = job.reliance == Reliance::Names
                 && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
             let passes_link = write.places() && job.written != job.real;
-            let changes_ignores =
-                write.written.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
-                    && job.walk.as_ref().is_some_and(|walk| walk.skips_ignored || walk.skips_hidden);
+            let is_ignore_file = |path: &PathBuf| {
+                path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
+            };
+            let changes_ignores = job.walk.as_ref().is_some_and(|walk| walk.skips_ignored)
+                && [&write.written, &write.real].into_iter().any(is_ignore_file);
             job.moment.follows(write.moment)
                 && (replaces_link || places || adds_odd_name || passes_link || changes_ignores)
         };
         // Any program may add names, and git may add to the files that it tracks.
         let lists_tracked =
             job.walk.as_ref().is_some_and(|walk| walk.tracked_only) && job.access == PathUse::Read;
-        let matters = |it: &Upheaval| job.reliance == Reliance::Names || lists_tracked && it.is_by_git;
+        // Another commit may have a link where this one has a file.
+        let is_in_tree = job.is_only_files && (job.real != self.context.cwd || reaches_in);
+        let matters = |it: &Upheaval| {
+            job.reliance == Reliance::Names || lists_tracked && it.is_by_git || is_in_tree && it.checks_out
+        };
         let is_upheaved = self.upheavals.iter().any(|it| matters(it) && job.moment.follows(it.moment));
         (!is_upheaved && !writes.iter().any(unsettles))
             .then_some(())
@@ -235,6 +241,9 @@ impl<'a> Prover<'_, 'a> {
         {
             return Ok(rule);
         }
+        // Files in several places can tell a program to take hidden files after all.
+        let exclude = how.exclude.iter().cloned().chain(how.skips_hidden.then(|| ".git/".into())).collect();
+        let how = &Walk { skips_hidden: false, exclude, ..how.clone() };
         let check_entry = |entry: &walk::Entry| {
             let name = entry.path.strip_prefix(&job.real).unwrap_or(entry.path).to_string_lossy();
             if job.is_listed
@@ -244,8 +253,8 @@ impl<'a> Prover<'_, 'a> {
                 return Err(Lack::OddName(name.into()));
             }
             let target = match entry.kind == FileKind::Link {
-                // A program that is given a link's name follows it.
-                is_link if job.is_listed && (is_link || how.tracked_only) => {
+                // A program that is given a link's name follows it, and git's index does not show links.
+                is_link if job.is_listed && is_link || how.tracked_only => {
                     entry.real.to_str().and_then(|link| locate(context.disk, &job.real, link))
                 }
                 true if !job.access.changes() => return Ok(None),
@@ -257,6 +266,8 @@ impl<'a> Prover<'_, 'a> {
         let takes_all = |folder: &Path| {
             !folder.starts_with(context.project)
                 || context.home.starts_with(context.project)
+                || how.tracked_only
+                    && paths::resolve(context.disk, &context.cwd, folder).as_deref() != Some(folder)
                 || self.check_one(job, &folder.join("\u{1}")).is_err()
         };
         let mut names = context.rules.restricted_names(Access::Read);

@@ -136,6 +136,8 @@ struct Prover<'p, 'a> {
 struct Upheaval {
     moment: Moment,
     is_by_git: bool,
+    /// It may put the files of another commit in place.
+    checks_out: bool,
 }
 
 /// When a command runs, by the steps of the outermost plan.
@@ -161,7 +163,10 @@ impl Prover<'_, '_> {
         let mut outputs = Vec::with_capacity(plan.steps.len());
         for (index, step) in plan.steps.iter().enumerate() {
             let own = Moment { step: index, horizon: step.horizon, repeats: step.repeats, depth: 0 };
-            let moment = outer.map_or(own, |outer| Moment { repeats: true, ..outer });
+            let horizon =
+                |outer: Moment| if step.horizon == usize::MAX { step.horizon } else { outer.horizon };
+            let moment =
+                outer.map_or(own, |outer| Moment { repeats: true, horizon: horizon(outer), ..outer });
             let mut output = None;
             for place in &step.places {
                 let words = match &step.work {

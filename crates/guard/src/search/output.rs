@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use sayso_programs::{Invocation, Output};
+use sayso_programs::{Invocation, Listing, Output};
 use sayso_shell::{Arg, Shape, Unknown, decode_escapes};
 
 use super::interpreter::Interpreter;
 use super::value::{Stream, Value, any_text, concatenate, shape};
+use crate::FileKind;
 
 /// Longer output is taken as unknown, so that joining outputs stays linear.
 const MAX_LITERAL: usize = 64 << 10;
@@ -115,6 +116,17 @@ pub fn located(name: &str) -> Value {
     Arg::Unknown(Box::new(word)).into()
 }
 
+/// Whether it is `ls` of some files, which prints their names as they are given.
+fn lists_its_operands(invocation: &Invocation, kind: impl Fn(&str) -> Option<FileKind>) -> bool {
+    let is_file = |operand: &Arg| {
+        operand.literal().is_some_and(|name| matches!(kind(name), None | Some(FileKind::File)))
+    };
+    invocation.program == "ls"
+        && invocation.options.iter().all(|option| matches!(option.name.as_str(), "-1" | "-t" | "--reverse"))
+        && !invocation.operands.is_empty()
+        && invocation.operands.iter().all(is_file)
+}
+
 fn line(path: &Path) -> Value {
     Value::literal(format!("{}\n", path.to_string_lossy()))
 }
@@ -144,6 +156,15 @@ impl Interpreter<'_> {
                 Value::any_of(
                     input.choices.iter().map(|choice| self.some_lines_of(choice)).collect::<Vec<_>>(),
                 )
+            }
+            (_, Some(folder))
+                if lists_its_operands(invocation, |name| self.around.disk.kind(&folder.real.join(name))) =>
+            {
+                Arg::unknown(
+                    self.list(Listing { roots: invocation.operands.clone(), walk: None, bare: false }),
+                    true,
+                )
+                .into()
             }
             (Output::Paths(listing), _) => Arg::unknown(self.list(listing.clone()), true).into(),
             _ => Value::text(),

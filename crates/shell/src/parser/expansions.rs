@@ -51,6 +51,8 @@ impl<'s, 'a> Parser<'s, 'a> {
         if self.rest().starts_with("\\\n") && (name.is_empty() || !b" \t\n".contains(&self.ahead(2))) {
             return Err(self.error(Problem::Ambiguous("a line continuation inside an expansion")));
         }
+        // To zsh any letter can be part of a name, and a line may go on between `:` and a modifier.
+        self.progress.bash_only |= !next.is_ascii() || self.rest().starts_with(":\\\n");
         self.progress.bash_only |= match name.as_ref() {
             "" => b"=~^+".contains(&next),
             "#" => next.is_ascii_alphabetic() || next == b'_',

@@ -4,7 +4,7 @@ use sayso_programs::PathUse;
 use sayso_shell::{Arg, Expansion, Part, Shape, Word};
 
 use super::words::only_command;
-use super::{Ends, Hop, Lowered, Lowering, Place, State, Unsupported, Work};
+use super::{Ends, Hop, Input, Lowered, Lowering, Place, State, Unsupported, Work};
 use crate::variables::{has, is_harmless_setting};
 
 /// The builtins and reserved words of bash, zsh and dash, but for those that act just as a program would:
@@ -88,6 +88,15 @@ impl Lowering<'_> {
             ("[", [.., Some("]")]) => self.test(&args[..args.len() - 1], at)?,
             ("command", [Some("-v"), Some(program)])
                 if !program.starts_with('-') && !program.contains('/') => {}
+            // It needs a rule, which accepts the programs of that Python environment.
+            ("source" | ".", [Some(script)])
+                if script.ends_with("/bin/activate") && !script.starts_with('-') =>
+            {
+                let words = vec![Arg::from(&*name), args[0].clone()];
+                return self
+                    .add(at, Work::Program { environment: Vec::new(), words, input: Input::Unknown })
+                    .map(|()| ends);
+            }
             ("set", options) if only_stops_sooner(options) => {}
             // A loop changes no state, so it does not matter where a round ends.
             ("break" | "continue", []) if at.is_frozen => {}

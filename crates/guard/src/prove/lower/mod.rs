@@ -149,7 +149,7 @@ impl Lowering<'_> {
     /// Notes that the steps from `first` on may run in any order.
     fn mingle(&mut self, first: usize) {
         let horizon = self.plan.steps.len();
-        self.plan.steps[first..].iter_mut().for_each(|step| step.horizon = horizon);
+        self.plan.steps[first..].iter_mut().for_each(|step| step.horizon = step.horizon.max(horizon));
     }
 
     fn list(&mut self, script: &Script, at: State) -> Lowered<Ends> {
@@ -213,6 +213,16 @@ impl Lowering<'_> {
 
     fn command(&mut self, command: &Command, at: State, input: Input) -> Lowered<Ends> {
         let first = self.plan.steps.len();
+        // zsh reads `2&>` as one operator.
+        if !command.redirects.is_empty()
+            && command
+                .text
+                .split("&>")
+                .take(command.text.matches("&>").count())
+                .any(|before| before.trim_end_matches("\\\n").ends_with(char::is_numeric))
+        {
+            return Err(Unsupported::Redirect);
+        }
         let mut keeps_input = true;
         for redirect in &command.redirects {
             keeps_input &= !self.redirect(redirect, &at)?;
@@ -313,7 +323,12 @@ impl Lowering<'_> {
                 return self.word(redirect.here_document().ok_or(Unsupported::Redirect)?, at).map(|_| true);
             }
             (HereString, None) => return self.word(&redirect.target, at).map(|_| true),
-            (Read, None) => PathUse::Read,
+            // To zsh, `<1-2>` is a wildcard.
+            (Read, None)
+                if !redirect.target.text.trim_start_matches(char::is_numeric).starts_with(['-', '\\']) =>
+            {
+                PathUse::Read
+            }
             (Write | Append, None | Some(1 | 2)) | (WriteBoth | AppendBoth, None) => PathUse::Write,
             _ => return Err(Unsupported::Redirect),
         };

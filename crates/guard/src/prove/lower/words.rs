@@ -85,6 +85,7 @@ impl Text {
             let is_first = self.start.is_empty();
             let is_plain = match character {
                 // zsh takes `=name` for a program's path. None is called `=…`.
+                '=' if self.start.ends_with(':') => false,
                 '=' => !is_first || text == "=" && self.bare.is_empty() || text.starts_with("=="),
                 '~' => !is_first && !self.start.ends_with(['=', ':']) && self.rest.is_none(),
                 _ => {
@@ -110,7 +111,12 @@ impl Text {
                 !inside.contains([',', '.', '_']) && !after.contains('}') && !after.starts_with(',')
             })
         };
-        pieces.next().is_some_and(|before| before.contains('}')) || !pieces.all(is_inactive)
+        // Before a redirect, zsh takes `{name}` for a variable to assign to.
+        let is_name = self.bare.len() > 2
+            && self.bare.starts_with('{')
+            && self.bare.ends_with('}')
+            && !self.bare.contains('/');
+        is_name || pieces.next().is_some_and(|before| before.contains('}')) || !pieces.all(is_inactive)
     }
 }
 
@@ -145,7 +151,10 @@ impl Lowering<'_> {
             (Some(Part::Expansion { expansion: Expansion::Process { script, writes: false }, .. }), None)
                 if word.parts.len() == 1 =>
             {
+                let first = self.plan.steps.len();
                 self.substitution(script, at)?;
+                // The shell does not wait for it.
+                self.plan.steps[first..].iter_mut().for_each(|step| step.horizon = usize::MAX);
                 return Ok(self.listed(Names::Pipe, "/dev/fd/", "", false));
             }
             // Alone in its quotes, a file's name stays one.
@@ -171,6 +180,11 @@ impl Lowering<'_> {
                 }
                 Part::Bare(bare) => text.push_bare(bare)?,
                 Part::Quoted(_, Quote::Locale) | Part::Array(_) => return Err(Unsupported::Expansion),
+                Part::Quoted(_, Quote::AnsiC)
+                    if !word.text.split('\\').skip(1).all(|rest| rest.starts_with(['n', 't'])) =>
+                {
+                    return Err(Unsupported::Expansion);
+                }
                 Part::Quoted(quoted, _) => text.push_quoted(&quoted.as_ref().into()),
                 Part::Expansion { expansion, quoted } => {
                     let value = self.expansion(expansion, at)?;
