@@ -48,7 +48,10 @@ const FILES: [(&str, &str); 34] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 5] = [
+const LINKS: [(&str, &str); 8] = [
+("twice/a", "../../.ssh"),
+("twice/b", "../../.ssh"),
+("twice/in", "../src/deep"),
     ("../inward", "project/a.txt"),
     ("linked/#a", "../../notes.txt"),
     ("cfg", ".env"),

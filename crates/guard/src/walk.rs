@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -143,7 +142,7 @@ pub fn sift<T>(
         exclude_files: filters(root, &how.exclude_files),
         ignores: Vec::new(),
         revivals: Vec::new(),
-        followed: HashSet::new(),
+        entered: Vec::new(),
         sieve,
         visitor,
     };
@@ -196,7 +195,8 @@ struct Walker<'w, T> {
     ignores: Vec<Gitignore>,
     /// The `!` lines of the ignore files that only some programs heed. They beat all others.
     revivals: Vec<Gitignore>,
-    followed: HashSet<PathBuf>,
+    /// The folders that the walk is in, to which a link may lead back.
+    entered: Vec<PathBuf>,
     sieve: Option<&'w Sieve<'w>>,
     visitor: Visitor<'w, T>,
 }
@@ -236,7 +236,9 @@ impl<T> Walker<'_, T> {
 
     fn read_ignores(&mut self, folder: &Path) {
         let text = self.ignore_file(&folder.join(".gitignore"));
-        self.ignores.extend(text.and_then(|text| globs(folder, text.lines())));
+        // To git braces are plain text, and to other programs a choice.
+ let holds_for_all = |line: &&str| line.starts_with('!') || !line.contains('{');
+ self.ignores.extend(text.and_then(|text| globs(folder, text.lines().filter(holds_for_all))));
     }
 
     fn read_revivals(&mut self, folder: &Path, name: &str) {
@@ -269,6 +271,7 @@ impl<T> Walker<'_, T> {
         }
         let entries =
             self.budget.read_dir(self.disk, real_folder).filter(|_| depth < MAX_DEPTH).ok_or(Unfinished)?;
+        self.entered.extend(self.how.follows_links.then(|| real_folder.into()));
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let (outer_ignores, outer_revivals) = (self.ignores.len(), self.revivals.len());
         // Another repository starts afresh.
@@ -290,7 +293,7 @@ impl<T> Walker<'_, T> {
             if kind == FileKind::Link && self.how.follows_links {
                 let Some(target) = paths::resolve(self.disk, real_folder, Path::new(&name)) else { continue };
                 kind = self.disk.kind(&target).unwrap_or(FileKind::Other);
-                if kind == FileKind::Directory && !self.followed.insert(target.clone()) {
+                if kind == FileKind::Directory && self.entered.contains(&target) {
                     continue;
                 }
                 real = Some(target);
@@ -321,6 +324,7 @@ impl<T> Walker<'_, T> {
         self.ignores = set_aside.unwrap_or_else(|| std::mem::take(&mut self.ignores));
         self.ignores.truncate(outer_ignores);
         self.revivals.truncate(outer_revivals);
+        self.entered.pop();
         Ok(None)
     }
 }

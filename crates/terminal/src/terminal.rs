@@ -107,7 +107,7 @@ impl Terminal {
                     "Call approve_command to ask the user, or have them run this in their own terminal:\n{line}"
                 );
                 Err(match mode {
-                    Mode::Allowlist => NotRun::Refused(format!("Command not allowed: {why}.\n{how}")),
+                    Mode::Allowlist => NotRun::Refused(format!("Command not allowed: {}.\n{how}", why.trim_end_matches('.'))),
                     Mode::Ask | Mode::AllowAll => NotRun::NeedsApproval(json!({
                         "status": "needs_approval",
                         "command": command,
@@ -185,5 +185,5 @@ impl Terminal {
 }
 
 fn blocked(why: &str) -> String {
-    format!("Command not allowed: {why}. No mode or approval changes this.")
+    format!("Command not allowed: {}. No mode or approval changes this.", why.trim_end_matches('.'))
 }

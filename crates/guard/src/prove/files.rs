@@ -165,26 +165,27 @@ impl<'a> Prover<'_, 'a> {
     fn check_settled(&self, job: &PathJob, writes: &[&PathJob]) -> Result<(), Lack> {
         let is_folder = self.context.disk.kind(&job.real) == Some(FileKind::Directory);
         let reaches_in = job.reliance >= Reliance::Tree || job.walk.is_some() && job.access != PathUse::Names;
+        // Through a link, a change anywhere can matter.
+        let meets_links = job.written != job.real || job.is_listed || job.reliance >= Reliance::Tree && !job.is_given_back || job.walk.as_ref().is_some_and(|walk| walk.follows_links);
         let unsettles = |write: &&PathJob| {
             let is_within = write.real.starts_with(&job.real);
             let is_above = [&job.real, &job.written]
                 .iter()
                 .any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
-            let replaces_link = write.access.removes() && write.written != write.real && is_above;
             let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above };
             let is_odd = |name: &std::ffi::OsStr| {
                 !name.to_str().is_some_and(|name| is_only_a_name(name) && is_one_word(name))
             };
             let adds_odd_name = job.reliance == Reliance::Names
                 && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
-            let passes_link = write.places() && job.written != job.real;
+            let moves_links = meets_links && (write.places() || write.access.removes());
             let is_ignore_file = |path: &PathBuf| {
                 path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
             };
             let changes_ignores = job.walk.as_ref().is_some_and(|walk| walk.skips_ignored)
                 && [&write.written, &write.real].into_iter().any(is_ignore_file);
             job.moment.follows(write.moment)
-                && (replaces_link || places || adds_odd_name || passes_link || changes_ignores)
+                && (places || adds_odd_name || moves_links || changes_ignores)
         };
         // Any program may add names, and git may add to the files that it tracks.
         let lists_tracked =
@@ -217,9 +218,10 @@ impl<'a> Prover<'_, 'a> {
                 .ok_or_else(|| Lack::Unresolved(shown()))?;
             self.check_one(job, &folder.join(name))?;
         }
-        // Under a hidden name a harmless tree can become a protected one, such as `.config/git`.
+        // Under a new name a harmless tree can become a protected one, such as `.config/git`.
         let is_hidden = job.real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        if job.places() && job.is_only_files && is_hidden {
+        let has_rule_under = |verdict| context.rules.path_under(verdict, Access::Edit, &job.real, context.project).is_some();
+        if job.places() && job.is_only_files && (is_hidden || [Verdict::Deny, Verdict::Ask].into_iter().any(has_rule_under)) {
             return Err(Lack::Protected(shown()));
         }
         let rule = self.check_one(job, &job.real)?;
@@ -240,6 +242,11 @@ impl<'a> Prover<'_, 'a> {
             || job.is_only_files && job.access >= PathUse::Read)
         {
             return Ok(rule);
+        }
+        // Programs differ on what these mean in a filter.
+        let is_odd = |glob: &&String| glob.starts_with(['#', '!']) || glob.trim() != *glob;
+        if let Some(odd) = how.include.iter().chain(&how.exclude).chain(&how.exclude_files).find(is_odd) {
+            return Err(Lack::OddName(odd.clone()));
         }
         // Files in several places can tell a program to take hidden files after all.
         let exclude = how.exclude.iter().cloned().chain(how.skips_hidden.then(|| ".git/".into())).collect();
