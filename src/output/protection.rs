@@ -28,7 +28,7 @@ pub fn summary(policy: &Policy, scope: Scope) -> Vec<String> {
         .map(|title| (title, Vec::new()));
     for (what, call) in TRIALS {
         let group = match stops(policy, call) {
-            true if is_everywhere(scope) && stops(&elsewhere, call) => 0,
+            true if (is_everywhere(scope) || elsewhere.is_guarded()) && stops(&elsewhere, call) => 0,
             true => 1,
             false => 2,
         };

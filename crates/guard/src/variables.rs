@@ -24,8 +24,9 @@ pub fn has(list: &str, name: &str) -> bool {
 pub fn is_harmless_setting(name: &str, value: &str) -> bool {
     // A locale, a time zone or a terminal type that is a path is loaded from there.
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.,:=*/+".contains(&byte))
-        && !value.starts_with(['/', '.', ':'])
-        && !value.contains("..");
+        && !value.starts_with(['/', '.', ':', '='])
+        && !value.contains("..")
+ && !value.contains(":=");
     match name {
         "RUSTFLAGS" | "RUSTDOCFLAGS" => {
             matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings")

@@ -85,8 +85,11 @@ pub fn action<'a>(context: &Context<'a>, action: &Action) -> Result<Proof<'a>, G
 }
 
 fn plan_of(code: &str, home: Option<&str>) -> Result<Plan, Gap> {
+    // Shells use control bytes as their own marks, and differ on a line that goes on within a word.
+    let is_plain = !code.contains(|c: char| c.is_ascii_control() && !"\t\n".contains(c))
+        && code.matches("\\\n").count() == code.matches(" \\\n").count();
     let lowered = match sayso_shell::parse(code) {
-        Ok(script) if !code.contains(['\0', '\r']) => lower(&script, home),
+        Ok(script) if is_plain => lower(&script, home),
         _ => Err(Unsupported::ShellsDiffer),
     };
     lowered.map_err(|form| Gap::new(code, Lack::Unsupported(form)))

@@ -234,7 +234,11 @@ impl<'a> Interpreter<'a> {
             let done = self.run_shell_code(run, &written);
             self.settle(done);
         }
-        if let Some(text) = self.around.disk.read(path, MAX_SCRIPT_BYTES).filter(|_| !is_launcher) {
+        let text = self.around.disk.read(path, MAX_SCRIPT_BYTES);
+        if text.is_none() && self.around.disk.kind(path) == Some(crate::FileKind::File) {
+            self.doubt(DoubtKind::HiddenCode, "its script is over 1 MiB, or is not UTF-8");
+        }
+        if let Some(text) = text.filter(|_| !is_launcher) {
             let placement = Placement { site: self.placement.site.max(Site::Script), ..self.placement };
             let done = self.under(placement, |this| this.eval(&Arg::Literal(text)));
             self.settle(done);

@@ -139,6 +139,10 @@ pub fn lower(script: &Script, home: Option<&str>) -> Lowered<Plan> {
     Ok(lowering.plan)
 }
 
+fn is_plain_delimiter(word: &Word) -> bool {
+    word.unquoted().is_some_and(|text| sayso_shell::is_name(&text)) && !word.text.contains('$')
+}
+
 impl Lowering<'_> {
     fn add(&mut self, at: &State, work: Work) -> Lowered<()> {
         let horizon = self.plan.steps.len() + 1;
@@ -177,6 +181,9 @@ impl Lowering<'_> {
     }
 
     fn substitution(&mut self, script: &Script, at: &State) -> Lowered<()> {
+        if script.items.first().is_some_and(|item| item.pipeline.text.starts_with('(')) {
+            return Err(Unsupported::ShellsDiffer);
+        }
         let outer = self.refuses_documents;
         self.refuses_documents |= words::only_command(script, &["cat"]).is_none();
         self.subshell(script, at)?;
@@ -219,7 +226,7 @@ impl Lowering<'_> {
                 .text
                 .split("&>")
                 .take(command.text.matches("&>").count())
-                .any(|before| before.trim_end_matches("\\\n").ends_with(char::is_numeric))
+                .any(|before| before.ends_with(char::is_numeric))
         {
             return Err(Unsupported::Redirect);
         }
@@ -238,7 +245,8 @@ impl Lowering<'_> {
             }
             CommandKind::Test(words) => self.double_brackets(words, &at)?,
             CommandKind::Group(script) => self.list(script, at.clone())?,
-            CommandKind::Subshell(script) => self.subshell(script, &at).map(|()| at.clone().ends())?,
+            // Bash first tries `((` as arithmetic, and then reads what is in it otherwise.
+            CommandKind::Subshell(script) if !command.text.starts_with("((") => self.subshell(script, &at).map(|()| at.clone().ends())?,
             CommandKind::If { branches, otherwise } => {
                 let (mut done, mut untried) = (State::default(), at.clone());
                 for (condition, body) in branches {
@@ -319,13 +327,13 @@ impl Lowering<'_> {
             (DuplicateOutput, None | Some(1 | 2)) if matches!(redirect.target.bare(), Some("1" | "2")) => {
                 return Ok(false);
             }
-            (HereDocument { .. }, None) if !self.refuses_documents => {
+            (HereDocument { .. }, None) if !self.refuses_documents && is_plain_delimiter(&redirect.target) => {
                 return self.word(redirect.here_document().ok_or(Unsupported::Redirect)?, at).map(|_| true);
             }
             (HereString, None) => return self.word(&redirect.target, at).map(|_| true),
             // To zsh, `<1-2>` is a wildcard.
             (Read, None)
-                if !redirect.target.text.trim_start_matches(char::is_numeric).starts_with(['-', '\\']) =>
+                if !redirect.target.text.trim_start_matches(char::is_numeric).starts_with('-') =>
             {
                 PathUse::Read
             }
