@@ -49,9 +49,9 @@ const FILES: [(&str, &str); 34] = [
     ("../.ssh/id_ed25519", "x"),
 ];
 const LINKS: [(&str, &str); 8] = [
-("twice/a", "../../.ssh"),
-("twice/b", "../../.ssh"),
-("twice/in", "../src/deep"),
+    ("twice/a", "../../.ssh"),
+    ("twice/b", "../../.ssh"),
+    ("twice/in", "../src/deep"),
     ("../inward", "project/a.txt"),
     ("linked/#a", "../../notes.txt"),
     ("cfg", ".env"),

@@ -26,7 +26,7 @@ pub fn is_harmless_setting(name: &str, value: &str) -> bool {
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.,:=*/+".contains(&byte))
         && !value.starts_with(['/', '.', ':', '='])
         && !value.contains("..")
- && !value.contains(":=");
+        && !value.contains(":=");
     match name {
         "RUSTFLAGS" | "RUSTDOCFLAGS" => {
             matches!(value, "-D warnings" | "-Dwarnings" | "-A warnings" | "-Awarnings")

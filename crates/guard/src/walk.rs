@@ -237,8 +237,8 @@ impl<T> Walker<'_, T> {
     fn read_ignores(&mut self, folder: &Path) {
         let text = self.ignore_file(&folder.join(".gitignore"));
         // To git braces are plain text, and to other programs a choice.
- let holds_for_all = |line: &&str| line.starts_with('!') || !line.contains('{');
- self.ignores.extend(text.and_then(|text| globs(folder, text.lines().filter(holds_for_all))));
+        let holds_for_all = |line: &&str| line.starts_with('!') || !line.contains('{');
+        self.ignores.extend(text.and_then(|text| globs(folder, text.lines().filter(holds_for_all))));
     }
 
     fn read_revivals(&mut self, folder: &Path, name: &str) {

@@ -107,7 +107,9 @@ impl Terminal {
                     "Call approve_command to ask the user, or have them run this in their own terminal:\n{line}"
                 );
                 Err(match mode {
-                    Mode::Allowlist => NotRun::Refused(format!("Command not allowed: {}.\n{how}", why.trim_end_matches('.'))),
+                    Mode::Allowlist => {
+                        NotRun::Refused(format!("Command not allowed: {}.\n{how}", why.trim_end_matches('.')))
+                    }
                     Mode::Ask | Mode::AllowAll => NotRun::NeedsApproval(json!({
                         "status": "needs_approval",
                         "command": command,

@@ -166,7 +166,10 @@ impl<'a> Prover<'_, 'a> {
         let is_folder = self.context.disk.kind(&job.real) == Some(FileKind::Directory);
         let reaches_in = job.reliance >= Reliance::Tree || job.walk.is_some() && job.access != PathUse::Names;
         // Through a link, a change anywhere can matter.
-        let meets_links = job.written != job.real || job.is_listed || job.reliance >= Reliance::Tree && !job.is_given_back || job.walk.as_ref().is_some_and(|walk| walk.follows_links);
+        let meets_links = job.written != job.real
+            || job.is_listed
+            || job.reliance >= Reliance::Tree && !job.is_given_back
+            || job.walk.as_ref().is_some_and(|walk| walk.follows_links);
         let unsettles = |write: &&PathJob| {
             let is_within = write.real.starts_with(&job.real);
             let is_above = [&job.real, &job.written]
@@ -184,8 +187,7 @@ impl<'a> Prover<'_, 'a> {
             };
             let changes_ignores = job.walk.as_ref().is_some_and(|walk| walk.skips_ignored)
                 && [&write.written, &write.real].into_iter().any(is_ignore_file);
-            job.moment.follows(write.moment)
-                && (places || adds_odd_name || moves_links || changes_ignores)
+            job.moment.follows(write.moment) && (places || adds_odd_name || moves_links || changes_ignores)
         };
         // Any program may add names, and git may add to the files that it tracks.
         let lists_tracked =
@@ -220,8 +222,12 @@ impl<'a> Prover<'_, 'a> {
         }
         // Under a new name a harmless tree can become a protected one, such as `.config/git`.
         let is_hidden = job.real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let has_rule_under = |verdict| context.rules.path_under(verdict, Access::Edit, &job.real, context.project).is_some();
-        if job.places() && job.is_only_files && (is_hidden || [Verdict::Deny, Verdict::Ask].into_iter().any(has_rule_under)) {
+        let has_rule_under =
+            |verdict| context.rules.path_under(verdict, Access::Edit, &job.real, context.project).is_some();
+        if job.places()
+            && job.is_only_files
+            && (is_hidden || [Verdict::Deny, Verdict::Ask].into_iter().any(has_rule_under))
+        {
             return Err(Lack::Protected(shown()));
         }
         let rule = self.check_one(job, &job.real)?;

@@ -246,7 +246,9 @@ impl Lowering<'_> {
             CommandKind::Test(words) => self.double_brackets(words, &at)?,
             CommandKind::Group(script) => self.list(script, at.clone())?,
             // Bash first tries `((` as arithmetic, and then reads what is in it otherwise.
-            CommandKind::Subshell(script) if !command.text.starts_with("((") => self.subshell(script, &at).map(|()| at.clone().ends())?,
+            CommandKind::Subshell(script) if !command.text.starts_with("((") => {
+                self.subshell(script, &at).map(|()| at.clone().ends())?
+            }
             CommandKind::If { branches, otherwise } => {
                 let (mut done, mut untried) = (State::default(), at.clone());
                 for (condition, body) in branches {
@@ -327,14 +329,14 @@ impl Lowering<'_> {
             (DuplicateOutput, None | Some(1 | 2)) if matches!(redirect.target.bare(), Some("1" | "2")) => {
                 return Ok(false);
             }
-            (HereDocument { .. }, None) if !self.refuses_documents && is_plain_delimiter(&redirect.target) => {
+            (HereDocument { .. }, None)
+                if !self.refuses_documents && is_plain_delimiter(&redirect.target) =>
+            {
                 return self.word(redirect.here_document().ok_or(Unsupported::Redirect)?, at).map(|_| true);
             }
             (HereString, None) => return self.word(&redirect.target, at).map(|_| true),
             // To zsh, `<1-2>` is a wildcard.
-            (Read, None)
-                if !redirect.target.text.trim_start_matches(char::is_numeric).starts_with('-') =>
-            {
+            (Read, None) if !redirect.target.text.trim_start_matches(char::is_numeric).starts_with('-') => {
                 PathUse::Read
             }
             (Write | Append, None | Some(1 | 2)) | (WriteBoth | AppendBoth, None) => PathUse::Write,
