@@ -156,7 +156,7 @@ pub fn sift<T>(
     if let Some(top) = top.filter(|_| how.skips_ignored || how.tracked_only) {
         let above: Vec<_> = root.ancestors().take(top + 1).skip(1).collect();
         walker.ignores.push(Gitignore::empty());
-        above.into_iter().rev().for_each(|folder| walker.read_ignores(folder));
+        above.into_iter().rev().for_each(|folder| walker.read_ignores(folder, true));
     }
     for folder in root.ancestors().skip(1).filter(|_| how.skips_ignored) {
         OWN_IGNORE_FILES.iter().for_each(|name| walker.read_revivals(folder, name));
@@ -234,10 +234,11 @@ impl<T> Walker<'_, T> {
         Some(text.flatten().unwrap_or_else(|| "!*".into()))
     }
 
-    fn read_ignores(&mut self, folder: &Path) {
+    fn read_ignores(&mut self, folder: &Path, is_above_root: bool) {
         let text = self.ignore_file(&folder.join(".gitignore"));
         // To git braces are plain text, and to other programs a choice.
-        let holds_for_all = |line: &&str| line.starts_with('!') || !line.contains('{');
+ // Some releases of ripgrep lose the paths that a folder above their start ignores.
+        let holds_for_all = |line: &&str| line.starts_with('!') || !(line.contains('{') || is_above_root && line.trim_end().trim_end_matches('/').trim_start_matches("**/").contains('/'));
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines().filter(holds_for_all))));
     }
 
@@ -281,7 +282,7 @@ impl<T> Walker<'_, T> {
             self.read_revivals(folder, name);
         }
         if outer_ignores > 0 && has(".gitignore") {
-            self.read_ignores(folder);
+            self.read_ignores(folder, false);
         }
         let sieve = self.sieve.filter(|sieve| folder == real_folder && !(sieve.takes_all)(folder));
         for (name, mut kind) in entries {
