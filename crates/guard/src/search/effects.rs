@@ -11,6 +11,7 @@ use super::interpreter::{Interpreter, Placement};
 use super::simple::Environment;
 use super::state::{List, Variable};
 use super::value::{MAX_CHOICES, Stream, Taint, Value, any_text, shape, splits};
+use super::words::Piece;
 use super::{Certainty, DoubtKind, Site, output};
 
 impl Interpreter<'_> {
@@ -85,6 +86,13 @@ impl Interpreter<'_> {
             match effect {
                 Effect::Path { walk: Some(walk), .. }
                     if walk.unless_piped && !self.input.is_silent() && !invocation.names_input() => {}
+                // Programs such as `rimraf` match a quoted wildcard themselves.
+                Effect::Path { arg: Arg::Literal(text), access: PathUse::Delete, walk } if text.contains('*') && invocation.program != "rm" && invocation.only_files => {
+                    let names = self.glob(&[Piece::Text { text: text.clone(), wild: true }]).unwrap_or_default();
+                    for name in names.iter().chain([&text.as_str().into()]) {
+                        self.touch(name, PathUse::Delete, walk.as_ref(), Certainty::Sure, Some(index));
+                    }
+                }
                 Effect::Path { arg, access, walk } => {
                     self.touch(arg, *access, walk.as_ref(), Certainty::Sure, Some(index));
                     if *access == PathUse::Read && !self.written.is_empty() {

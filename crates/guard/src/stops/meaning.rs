@@ -66,7 +66,15 @@ fn text_of(word: &Word, home: &Path) -> Option<String> {
 }
 
 impl Meaning {
-    fn new(context: &Context, mut words: Vec<String>, describe: Describe) -> Option<Self> {
+    fn new(context: &Context, words: Vec<String>, describe: Describe) -> Option<Self> {
+        // `*-X*` and `*--method*` mean that option, wherever it stands.
+        let apart = |word: String| match word.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')) {
+            Some(option) if option.len() == 2 && option.starts_with('-') || option.len() > 3 && option.starts_with("--") => {
+                vec![option.to_owned(), "*".into()]
+            }
+            _ => vec![word],
+        };
+        let mut words: Vec<String> = words.into_iter().flat_map(apart).collect();
         let is_open = words.iter().any(|word| word.contains('*'));
         let last = words.len().checked_sub(1)?;
         // In `git push*` and `rm -rf*` the star stands for more words. It is matched as text too.

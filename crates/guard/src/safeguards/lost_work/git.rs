@@ -34,7 +34,7 @@ enum Discard<'r> {
 }
 
 pub fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Danger> {
-    let discard = discard_of(scene, run)?;
+    let discard = discard_of(scene, run).or_else(|| undone_by_input(scene, run))?;
     let is_redirected = run.invocation.has("--git-dir")
         || run.invocation.has("--work-tree")
         || run.environment.iter().any(|(name, _)| name == "GIT_DIR" || name == "GIT_WORK_TREE");
@@ -66,6 +66,27 @@ pub fn of_run(scene: &Scene, index: usize, run: &Run) -> Option<Danger> {
         Discard::Branches(names) => git.of_branches(names),
         Discard::Worktree(name) => git.of_worktree(name),
     }
+}
+
+/// `git diff | git apply -R` and `git archive HEAD | tar x` put the committed files back, as `git restore` does.
+fn undone_by_input<'s>(scene: &Scene<'s>, run: &Run) -> Option<Discard<'s>> {
+    let taker = &run.invocation;
+    let applies = taker.program == "patch" || git_subcommand(run) == Some("apply");
+    let only_looks = ["--check", "--dry-run", "--cached", "--stat"].iter().any(|option| taker.has(option));
+    let mut givers = run.fed_by.iter().map(|&index| scene.run(index)).filter(|giver| giver.folder == run.folder);
+    givers.find_map(|giver| {
+        let operands = giver.invocation.operands.as_slice();
+        let is_file = |name: &Arg| {
+            giver.folder.as_ref().is_some_and(|folder| scene.context.disk.kind(&folder.join(name.prefix())).is_some())
+        };
+        let paths = &operands[operands.iter().take_while(|word| !is_file(word)).count()..];
+        let undoes = match git_subcommand(giver)? {
+            "diff" => applies && taker.has("--reverse") && !only_looks,
+            "archive" => taker.has("--extract") && !taker.has("--directory") && !giver.invocation.has("--prefix"),
+            _ => false,
+        };
+        undoes.then_some(Discard::Changes { paths, staged: false })
+    })
 }
 
 fn discard_of<'r>(scene: &Scene, run: &'r Run) -> Option<Discard<'r>> {
