@@ -237,8 +237,13 @@ impl<T> Walker<'_, T> {
     fn read_ignores(&mut self, folder: &Path, is_above_root: bool) {
         let text = self.ignore_file(&folder.join(".gitignore"));
         // To git braces are plain text, and to other programs a choice.
- // Some releases of ripgrep lose the paths that a folder above their start ignores.
-        let holds_for_all = |line: &&str| line.starts_with('!') || !(line.contains('{') || is_above_root && line.trim_end().trim_end_matches('/').trim_start_matches("**/").contains('/'));
+        // Some releases of ripgrep lose the paths that a folder above their start ignores.
+        let holds_for_all = |line: &&str| {
+            line.starts_with('!')
+                || !(line.contains('{')
+                    || is_above_root
+                        && line.trim_end().trim_end_matches('/').trim_start_matches("**/").contains('/'))
+        };
         self.ignores.extend(text.and_then(|text| globs(folder, text.lines().filter(holds_for_all))));
     }
 

@@ -65,7 +65,7 @@ const COMMANDS: Kind = Kind {
         "Ç; Ç", "Ç\nÇ", "Ç && Ç", "Ç || Ç", "Ç && Ç || Ç", "{ Ç; } | { Ç; }", "one | Ç", "( Ç )", "{ Ç; }", "! { Ç; }",
         "if Ç; then Ç; fi", "if Ç; then Ç; else Ç; fi", "if Ç; then Ç; elif Ç; then Ç; fi", "for y in Ŵ Ŵ; do Ç; done",
         "for y in Ŵ; do Ç && break; one \"$y\"; done", "while Ç; false; do Ç; done", "until Ç; true; do Ç; done",
-        "{ Ç; } < missing", "{ Ç; } 2>&1", "{ Ç; } &>/dev/null", "y=$(Ç)", "time { Ç; }", "bash -c 'cd sub; one a'; Ç",
+        "{ Ç; } < missing", "! { Ç; } < missing || Ç", "{ Ç; } 2>&1", "{ Ç; } &>/dev/null", "y=$(Ç)", "time { Ç; }", "bash -c 'cd sub; one a'; Ç",
         "cat <<E\n$x $(Ç)\nE\nÇ", "cat <(Ç)", "cd sub && { Ç; } && cd ..",
     ],
     near: &[

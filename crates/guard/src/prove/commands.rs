@@ -124,6 +124,11 @@ impl<'a> Prover<'_, 'a> {
             (name, value) => !value.is_some_and(|value| is_harmless_setting(name, value)),
         };
         let steering: Vec<_> = start.environment.iter().filter(steers).collect();
+        let is_set_again =
+            |name: &String| start.environment.iter().filter(|(other, _)| other == name).count() > 1;
+        if let Some((name, _)) = steering.iter().find(|(name, _)| is_set_again(name)) {
+            return Err(Lack::Setting(name.clone()));
+        }
         let is_followed = |effect: &Effect| match effect {
             Effect::Path { .. } | Effect::MaybePath(_) => true,
             Effect::Runs(launch) => launch.transparent && !launch.elsewhere,
@@ -161,6 +166,10 @@ impl<'a> Prover<'_, 'a> {
 
     /// Only a rule that spells `settings` out covers them, and only a star stands for unknown text.
     fn rule_for(&self, settings: &str, words: &[Arg]) -> Option<&'a Rule> {
+        // In a rule these are the shell's syntax, and here they are plain text.
+        if words.first()?.prefix().contains('=') || words.iter().any(|word| word.prefix().starts_with('~')) {
+            return None;
+        }
         let (rules, text) = (self.context.rules, format!("{settings}{}", spell(words)));
         let is_exact = words.iter().all(|word| word.literal().is_some());
         let by_regex =

@@ -130,12 +130,18 @@ impl<'a> Prover<'_, 'a> {
         if !is_stream && !is_no_path() {
             let real = locate(disk, folder, name).ok_or_else(|| Lack::Unresolved(name.into()))?;
             // Given a path outside its work tree, `git diff` compares all files. And `rg` ignores by the name as given.
-            let strays = |walk: &Walk| walk.tracked_only && paths::checkout_around(disk, &real) != paths::checkout_around(disk, folder) || walk.skips_ignored && written != real;
+            let strays = |walk: &Walk| {
+                walk.tracked_only
+                    && paths::checkout_around(disk, &real) != paths::checkout_around(disk, folder)
+                    || walk.skips_ignored && written != real
+            };
             if job.walk.as_ref().is_some_and(strays) {
                 return Err(Lack::Unresolved(name.into()));
             }
             // `cp -r a new/` makes `new` itself the copy.
-            let missing = real.parent().filter(|parent| job.places() && job.is_only_files && disk.kind(parent).is_none());
+            let missing = real
+                .parent()
+                .filter(|parent| job.places() && job.is_only_files && disk.kind(parent).is_none());
             if let Some(parent) = missing {
                 self.use_name(&parent.to_string_lossy(), folder, job.clone())?;
             }
@@ -191,12 +197,15 @@ impl<'a> Prover<'_, 'a> {
             };
             let adds_odd_name = job.reliance == Reliance::Names
                 && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
-            let moves_links = meets_links && write.places() || (meets_links || job.places() && is_above) && write.access.removes();
+            let moves_links = meets_links && write.places()
+                || (meets_links || job.places() && is_above) && write.access.removes();
             let is_ignore_file = |path: &PathBuf| {
                 path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
             };
             let changes_ignores = job.walk.as_ref().is_some_and(|walk| walk.skips_ignored)
-                && (write.is_listed || write.is_only_files && write.walk.is_some() || [&write.written, &write.real].into_iter().any(is_ignore_file));
+                && (write.is_listed
+                    || write.is_only_files && write.walk.is_some()
+                    || [&write.written, &write.real].into_iter().any(is_ignore_file));
             job.moment.follows(write.moment) && (places || adds_odd_name || moves_links || changes_ignores)
         };
         // Any program may add names, and git may add to the files that it tracks.

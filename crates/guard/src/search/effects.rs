@@ -87,8 +87,11 @@ impl Interpreter<'_> {
                 Effect::Path { walk: Some(walk), .. }
                     if walk.unless_piped && !self.input.is_silent() && !invocation.names_input() => {}
                 // Programs such as `rimraf` match a quoted wildcard themselves.
-                Effect::Path { arg: Arg::Literal(text), access: PathUse::Delete, walk } if text.contains('*') && invocation.program != "rm" && invocation.only_files => {
-                    let names = self.glob(&[Piece::Text { text: text.clone(), wild: true }]).unwrap_or_default();
+                Effect::Path { arg: Arg::Literal(text), access: PathUse::Delete, walk }
+                    if text.contains('*') && invocation.program != "rm" && invocation.only_files =>
+                {
+                    let names =
+                        self.glob(&[Piece::Text { text: text.clone(), wild: true }]).unwrap_or_default();
                     for name in names.iter().chain([&text.as_str().into()]) {
                         self.touch(name, PathUse::Delete, walk.as_ref(), Certainty::Sure, Some(index));
                     }

@@ -69,7 +69,10 @@ impl Meaning {
     fn new(context: &Context, words: Vec<String>, describe: Describe) -> Option<Self> {
         // `*-X*` and `*--method*` mean that option, wherever it stands.
         let apart = |word: String| match word.strip_prefix('*').and_then(|rest| rest.strip_suffix('*')) {
-            Some(option) if option.len() == 2 && option.starts_with('-') || option.len() > 3 && option.starts_with("--") => {
+            Some(option)
+                if option.len() == 2 && option.starts_with('-')
+                    || option.len() > 3 && option.starts_with("--") =>
+            {
                 vec![option.to_owned(), "*".into()]
             }
             _ => vec![word],

@@ -195,6 +195,16 @@ impl Lowering<'_> {
         if at.places.is_empty() {
             return Err(Unsupported::AfterExit);
         }
+        if pipeline.timed
+            && pipeline
+                .text
+                .split_whitespace()
+                .skip_while(|&word| word != "time")
+                .nth(1)
+                .is_none_or(|next| next.starts_with(['-', '\\']))
+        {
+            return Err(Unsupported::ShellsDiffer);
+        }
         let ends = match &pipeline.commands[..] {
             [only] if !pipeline.timed => self.command(only, at, Input::Unknown)?,
             commands => {
@@ -215,7 +225,8 @@ impl Lowering<'_> {
                 at.or(last).ends()
             }
         };
-        Ok(if pipeline.negated { Ends { ok: ends.failed, failed: ends.ok } } else { ends })
+        // Bash does not always turn a failure round, so after `!` either way may follow.
+        Ok(if pipeline.negated { ends.either().ends() } else { ends })
     }
 
     fn command(&mut self, command: &Command, at: State, input: Input) -> Lowered<Ends> {

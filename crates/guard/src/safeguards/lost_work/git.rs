@@ -73,16 +73,22 @@ fn undone_by_input<'s>(scene: &Scene<'s>, run: &Run) -> Option<Discard<'s>> {
     let taker = &run.invocation;
     let applies = taker.program == "patch" || git_subcommand(run) == Some("apply");
     let only_looks = ["--check", "--dry-run", "--cached", "--stat"].iter().any(|option| taker.has(option));
-    let mut givers = run.fed_by.iter().map(|&index| scene.run(index)).filter(|giver| giver.folder == run.folder);
+    let mut givers =
+        run.fed_by.iter().map(|&index| scene.run(index)).filter(|giver| giver.folder == run.folder);
     givers.find_map(|giver| {
         let operands = giver.invocation.operands.as_slice();
         let is_file = |name: &Arg| {
-            giver.folder.as_ref().is_some_and(|folder| scene.context.disk.kind(&folder.join(name.prefix())).is_some())
+            giver
+                .folder
+                .as_ref()
+                .is_some_and(|folder| scene.context.disk.kind(&folder.join(name.prefix())).is_some())
         };
         let paths = &operands[operands.iter().take_while(|word| !is_file(word)).count()..];
         let undoes = match git_subcommand(giver)? {
             "diff" => applies && taker.has("--reverse") && !only_looks,
-            "archive" => taker.has("--extract") && !taker.has("--directory") && !giver.invocation.has("--prefix"),
+            "archive" => {
+                taker.has("--extract") && !taker.has("--directory") && !giver.invocation.has("--prefix")
+            }
             _ => false,
         };
         undoes.then_some(Discard::Changes { paths, staged: false })
