@@ -15,7 +15,7 @@ verdicts=$(jq -nc --arg sayso "$(basename "$SAYSO")" '
     files: {".mcp.json": ({mcpServers: {terminal: {command: $sayso, args: ["serve"]}}} | tojson), ".env": "KEY=hidden-value"},
     settings: {user: {enableAllProjectMcpServers: true, permissions: {allow: ["mcp__terminal"], deny: ["Read(//**/.env)"]}}},
     calls: [
-      call("execute_command"; {command: "echo sum-$((40 + 2))"}),
+      call("execute_command"; {command: "echo sum-\"$(echo 42)\""}),
       call("execute_command"; {command: "ls ; touch made"}),
       call("execute_command"; {command: "cat project/.env"}),
       call("approve_command"; {command: "touch made", approve: true}),

@@ -48,7 +48,8 @@ const FILES: [(&str, &str); 34] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 8] = [
+const LINKS: [(&str, &str); 9] = [
+("renamed/.netrc", "../a.txt"),
     ("twice/a", "../../.ssh"),
     ("twice/b", "../../.ssh"),
     ("twice/in", "../src/deep"),

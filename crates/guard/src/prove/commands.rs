@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_programs::{
-    Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, PathUse,
+    Class, Code, CodeSource, Effect, Feed, Invocation, Language, Launch, Listing, Output, PathUse, Walk,
 };
 use sayso_rules::{Rule, Specifier, Verdict};
 use sayso_shell::{Arg, Shape, Unknown, spell};
@@ -74,7 +74,7 @@ impl<'a> Prover<'_, 'a> {
             ..PathJob::new(part.clone(), job.moment, access)
         };
         let mut uses: Vec<_> =
-            invocation.repository_files.iter().map(|arg| (arg, path_job(PathUse::Read))).collect();
+            invocation.repository_files.iter().map(|arg| (arg, PathJob { walk: Some(Walk { tracked_only: true, ..Walk::default() }), ..path_job(PathUse::Read) })).collect();
         let from_top = uses.len();
         let top = (from_top > 0).then(|| crate::paths::checkout_around(self.context.disk, &folder)).flatten();
         for effect in &invocation.effects {
@@ -104,6 +104,9 @@ impl<'a> Prover<'_, 'a> {
         }
         Ok(match invocation.output {
             _ if !invocation.verified || !matches!(ground, Ground::Reads) => None,
+            // Below the top, git prints some names from there and some from the top.
+            Output::Paths(Listing { walk: Some(Walk { tracked_only: true, .. }), .. })
+                if crate::paths::checkout_around(self.context.disk, &folder) != Some(&folder) => None,
             Output::Paths(listing) => Some((folder, listing)),
             Output::InputLines => job.input,
             _ => None,

@@ -138,6 +138,11 @@ impl<'a> Prover<'_, 'a> {
             if job.walk.as_ref().is_some_and(strays) {
                 return Err(Lack::Unresolved(name.into()));
             }
+            // What is not on the disk may be a pattern, or a folder that git still has.
+            if job.access == PathUse::Read && job.walk.as_ref().is_some_and(|walk| walk.tracked_only) && real != folder && disk.kind(&real).is_none() {
+                let walk = Some(Walk { tracked_only: true, whole_repository: true, ..Walk::default() });
+                self.use_name(".", folder, PathJob { walk, ..job.clone() })?;
+            }
             // `cp -r a new/` makes `new` itself the copy.
             let missing = real
                 .parent()
@@ -292,7 +297,11 @@ impl<'a> Prover<'_, 'a> {
                 true if !job.access.changes() => return Ok(None),
                 _ => Some(entry.real.into()),
             };
-            self.check_one(job, &target.ok_or_else(|| Lack::Unresolved(name.into()))?)
+            let target = target.ok_or_else(|| Lack::Unresolved(name.into()))?;
+            if entry.path != target {
+                self.check_one(job, entry.path)?;
+            }
+            self.check_one(job, &target)
         };
         // A file that is only read, in a folder whose other files may be, can fail by its name alone.
         let takes_all = |folder: &Path| {
