@@ -49,7 +49,7 @@ const FILES: [(&str, &str); 34] = [
     ("../.ssh/id_ed25519", "x"),
 ];
 const LINKS: [(&str, &str); 9] = [
-("renamed/.netrc", "../a.txt"),
+    ("renamed/.netrc", "../a.txt"),
     ("twice/a", "../../.ssh"),
     ("twice/b", "../../.ssh"),
     ("twice/in", "../src/deep"),

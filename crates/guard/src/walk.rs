@@ -232,7 +232,8 @@ impl<T> Walker<'_, T> {
     fn ignore_file(&self, path: &Path) -> Option<String> {
         let text = (self.disk.kind(path)? == FileKind::File).then(|| self.disk.read(path, MAX_IGNORE_BYTES));
         let is_whole = |text: &String| self.disk.read(path, text.len() as u64).is_some();
-        let without_first_line = |text: String| text.split_once('\n').map_or_else(String::new, |(_, rest)| rest.into());
+        let without_first_line =
+            |text: String| text.split_once('\n').map_or_else(String::new, |(_, rest)| rest.into());
         Some(match text.flatten() {
             Some(text) if is_whole(&text) || text.starts_with('!') => text,
             // Some programs take a byte order mark for part of the first pattern.

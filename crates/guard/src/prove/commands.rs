@@ -73,8 +73,19 @@ impl<'a> Prover<'_, 'a> {
             is_only_files: invocation.only_files || invocation.class == Class::Reads,
             ..PathJob::new(part.clone(), job.moment, access)
         };
-        let mut uses: Vec<_> =
-            invocation.repository_files.iter().map(|arg| (arg, PathJob { walk: Some(Walk { tracked_only: true, ..Walk::default() }), ..path_job(PathUse::Read) })).collect();
+        let mut uses: Vec<_> = invocation
+            .repository_files
+            .iter()
+            .map(|arg| {
+                (
+                    arg,
+                    PathJob {
+                        walk: Some(Walk { tracked_only: true, ..Walk::default() }),
+                        ..path_job(PathUse::Read)
+                    },
+                )
+            })
+            .collect();
         let from_top = uses.len();
         let top = (from_top > 0).then(|| crate::paths::checkout_around(self.context.disk, &folder)).flatten();
         for effect in &invocation.effects {
@@ -106,7 +117,10 @@ impl<'a> Prover<'_, 'a> {
             _ if !invocation.verified || !matches!(ground, Ground::Reads) => None,
             // Below the top, git prints some names from there and some from the top.
             Output::Paths(Listing { walk: Some(Walk { tracked_only: true, .. }), .. })
-                if crate::paths::checkout_around(self.context.disk, &folder) != Some(&folder) => None,
+                if crate::paths::checkout_around(self.context.disk, &folder) != Some(&folder) =>
+            {
+                None
+            }
             Output::Paths(listing) => Some((folder, listing)),
             Output::InputLines => job.input,
             _ => None,
@@ -235,7 +249,9 @@ impl<'a> Prover<'_, 'a> {
                 is_path(word)
                     && (matches!(ground, Ground::Reads) || !matches!(self.found[index], Found::Pipe))
             }
-            Arg::Unknown(_) => invocation.understood && stays_here && is_value(word),
+            Arg::Unknown(_) => {
+                invocation.understood && stays_here && is_value(word) && !invocation.operands.contains(word)
+            }
         };
         let is_complete = invocation.understood || !invocation.only_files;
         (is_complete && start.words.iter().all(is_sound)).then_some(()).ok_or(Lack::UnknownWord)

@@ -139,9 +139,23 @@ impl<'a> Prover<'_, 'a> {
                 return Err(Lack::Unresolved(name.into()));
             }
             // What is not on the disk may be a pattern, or a folder that git still has.
-            if job.access == PathUse::Read && job.walk.as_ref().is_some_and(|walk| walk.tracked_only) && real != folder && disk.kind(&real).is_none() {
+            if job.access == PathUse::Read
+                && job.walk.as_ref().is_some_and(|walk| walk.tracked_only)
+                && real != folder
+                && disk.kind(&real).is_none()
+            {
                 let walk = Some(Walk { tracked_only: true, whole_repository: true, ..Walk::default() });
                 self.use_name(".", folder, PathJob { walk, ..job.clone() })?;
+            }
+            // `mkdir -p` makes every folder on the way.
+            let mut made = real
+                .ancestors()
+                .skip(1)
+                .take_while(|parent| job.access.changes() && disk.kind(parent).is_none());
+            if made
+                .any(|parent| !parent.file_name().and_then(|name| name.to_str()).is_some_and(is_only_a_name))
+            {
+                return Err(Lack::OddName(name.into()));
             }
             // `cp -r a new/` makes `new` itself the copy.
             let missing = real

@@ -50,7 +50,11 @@ impl Prover<'_, '_> {
                 let reliance = if unknown.prefix.is_empty() { Reliance::Names } else { Reliance::Tree };
                 let job = PathJob { reliance, ..PathJob::new(pattern.clone(), moment, PathUse::Names) };
                 self.use_path(&format!("{base}.").as_str().into(), folder, job)?;
-                if names.is_empty() && pattern.starts_with("--") && unknown.prefix.contains('=') {
+                if names.is_empty()
+                    && pattern.starts_with("--")
+                    && unknown.prefix.contains('=')
+                    && !pattern.contains('/')
+                {
                     return Ok(pattern.as_str().into());
                 }
                 names.push(pattern.clone());

@@ -206,6 +206,9 @@ impl Lowering<'_> {
         if text.has_active_braces() {
             return Err(Unsupported::Character('{'));
         }
+        if text.bare.starts_with("==") && (text.start.contains('/') || text.rest.is_some()) {
+            return Err(Unsupported::Character('='));
+        }
         match (text.bare.contains(['*', '?']), text.rest) {
             (false, None) => Ok(Arg::Literal(text.start)),
             (false, Some((shape, suffix))) => {
