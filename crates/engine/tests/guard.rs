@@ -48,7 +48,10 @@ const FILES: [(&str, &str); 34] = [
     ("../notes.txt", "x"),
     ("../.ssh/id_ed25519", "x"),
 ];
-const LINKS: [(&str, &str); 9] = [
+const LINKS: [(&str, &str); 12] = [
+    ("special/a", "/proc/self/cwd/a.txt"),
+    ("../../../proc/self/cwd", "/home/dev/project"),
+    ("chooser/rust-toolchain.toml", "../a.txt"),
     ("renamed/.netrc", "../a.txt"),
     ("twice/a", "../../.ssh"),
     ("twice/b", "../../.ssh"),

@@ -75,7 +75,7 @@ const COMMANDS: Kind = Kind {
         "read x <<< Ŵ", "printf -v x a", "printf %d 'x[$(bad)]'", "printf Ŵ Ŵ", "eval Ŵ", "command one Ŵ", "exec one", "noglob one *",
         "[[ Ŵ == Ŵ ]]", "[[ Ŵ -eq 1 ]]", "[ Ŵ Ŵ ]", "[ Ŵ Ŵ Ŵ ]", "[[ -v 'x[$(bad)]' ]]", "((x = 1))", "sh -c 'one &>/dev/null bad'",
         "sh -c 'one a'", "bash -c 'one $x'", "one() { bad; }; Ç", "{ Ç; } & wait", "Ç |& Ç", "> out/a", "one 3> out/a", "time y=a",
-        "case a in a) Ç ;; esac", "STAGE=b CI=$STAGE one", "CI=1 :", "y=a > out/a", "{one}", "((one) )", "((cat <<E\nbad\nE\n) )", "cat <<-'\tE'\n\tE\nbad\n",
+        "case a in a) Ç ;; esac", "STAGE=b CI=$STAGE one", "CI=1 :", "y=a > out/a", "{one}", "! !", "! ! one", "time", "time -p one", "! time one", "((one) )", "((cat <<E\nbad\nE\n) )", "cat <<-'\tE'\n\tE\nbad\n",
         "one Ŵ >/dev/null", "one Ŵ&>/dev/null", "one s<->/dev/null", "y=Ŵ; one $y", "find . | xargs one", "echo a | xargs one",
     ],
 };

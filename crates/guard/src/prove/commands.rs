@@ -24,11 +24,18 @@ const GIT_SPARES_FILES: [&str; 8] = ["add", "branch", "commit", "config", "fetch
 const BEYOND_POSIX: [&str; 11] =
     ["&>", "|&", "[[", "$'", "<<<", "<(", "time", "PIPESTATUS", "\\\n", "$_", "=="];
 
+/// The paths that a command prints, and the folder that they start from.
+#[derive(Clone)]
+pub struct Printed {
+    folder: PathBuf,
+    listing: Listing,
+    is_zero_parted: bool,
+}
+
 pub struct Job {
     pub start: Start,
     pub moment: Moment,
-    /// The paths that are piped into it, each on a line, and the folder that they start from.
-    pub input: Option<(PathBuf, Listing)>,
+    pub input: Option<Printed>,
     pub is_piped: bool,
 }
 
@@ -43,11 +50,7 @@ impl<'a> Prover<'_, 'a> {
 
     /// Returns the paths that it prints, if that is all that it prints.
     /// `inherited` is the rule of the program that starts this one, if that is about this one too.
-    pub(super) fn command(
-        &mut self,
-        job: Job,
-        inherited: Option<&'a Rule>,
-    ) -> Result<Option<(PathBuf, Listing)>, Gap> {
+    pub(super) fn command(&mut self, job: Job, inherited: Option<&'a Rule>) -> Result<Option<Printed>, Gap> {
         let (start, part) = (&job.start, spell(&job.start.words));
         let gap = |why| Gap::new(&part, why);
         let invocation = self.context.config.catalog.describe(&start.words);
@@ -113,7 +116,7 @@ impl<'a> Prover<'_, 'a> {
                 _ => {}
             }
         }
-        Ok(match invocation.output {
+        Ok(match invocation.output.clone() {
             _ if !invocation.verified || !matches!(ground, Ground::Reads) => None,
             // Below the top, git prints some names from there and some from the top.
             Output::Paths(Listing { walk: Some(Walk { tracked_only: true, .. }), .. })
@@ -121,8 +124,12 @@ impl<'a> Prover<'_, 'a> {
             {
                 None
             }
-            Output::Paths(listing) => Some((folder, listing)),
-            Output::InputLines => job.input,
+            Output::Paths(listing) => {
+                let is_zero_parted = start.words.contains(&"-print0".into())
+                    || ["--null", "--print0", "-z"].iter().any(|name| invocation.has(name));
+                Some(Printed { folder, listing, is_zero_parted })
+            }
+            Output::InputLines => job.input.filter(|printed| !printed.is_zero_parted),
             _ => None,
         })
     }
@@ -320,8 +327,11 @@ impl<'a> Prover<'_, 'a> {
                 Some(Found::Listing { folder: folder.into(), listing: listing.clone(), is_cut: false })
             }
             Some(Feed::Stdin) => {
-                let (folder, listing) =
-                    job.input.clone().filter(|_| !outer.has("--delimiter")).ok_or(gap(Lack::UnknownWord))?;
+                let parts_alike = |printed: &Printed| {
+                    printed.is_zero_parted == outer.has("--null") && !outer.has("--delimiter")
+                };
+                let Printed { folder, listing, .. } =
+                    job.input.clone().filter(parts_alike).ok_or(gap(Lack::UnknownWord))?;
                 Some(Found::Listing { folder, listing, is_cut: true })
             }
         };

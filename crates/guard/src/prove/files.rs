@@ -125,8 +125,12 @@ impl<'a> Prover<'_, 'a> {
             access => !access.changes() && INPUTS.contains(&name),
         };
         let (disk, written) = (self.context.disk, paths::normalize(folder, Path::new(name)));
-        let is_no_path =
-            || job.is_guessed && disk.kind(&written).is_none() && !written.starts_with(self.context.home);
+        let is_no_path = || {
+            job.is_guessed
+                && !name.contains("/..")
+                && disk.kind(&written).is_none()
+                && !written.starts_with(self.context.home)
+        };
         if !is_stream && !is_no_path() {
             let real = locate(disk, folder, name).ok_or_else(|| Lack::Unresolved(name.into()))?;
             // Given a path outside its work tree, `git diff` compares all files. And `rg` ignores by the name as given.
@@ -210,7 +214,9 @@ impl<'a> Prover<'_, 'a> {
             let is_above = [&job.real, &job.written]
                 .iter()
                 .any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
-            let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above };
+            let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above }
+ // Into a folder that the call has made, a copy can write through a link that it has just put there.
+ || job.places() && job.is_only_files && is_within;
             let is_odd = |name: &std::ffi::OsStr| {
                 !name.to_str().is_some_and(|name| is_only_a_name(name) && is_one_word(name))
             };
@@ -305,10 +311,10 @@ impl<'a> Prover<'_, 'a> {
             }
             let target = match entry.kind == FileKind::Link {
                 // A program that is given a link's name follows it, and git's index does not show links.
-                is_link if job.is_listed && is_link || how.tracked_only => {
-                    entry.real.to_str().and_then(|link| locate(context.disk, &job.real, link))
+                is_link if job.is_listed && is_link || how.tracked_only || entry.path != entry.real => {
+                    entry.path.to_str().and_then(|link| locate(context.disk, &job.real, link))
                 }
-                true if !job.access.changes() => return Ok(None),
+                true if !job.access.changes() && job.writer == Writer::Plain => return Ok(None),
                 _ => Some(entry.real.into()),
             };
             let target = target.ok_or_else(|| Lack::Unresolved(name.into()))?;

@@ -195,14 +195,14 @@ impl Lowering<'_> {
         if at.places.is_empty() {
             return Err(Unsupported::AfterExit);
         }
-        if pipeline.timed
-            && pipeline
-                .text
-                .split_whitespace()
-                .skip_while(|&word| word != "time")
-                .nth(1)
-                .is_none_or(|next| next.starts_with(['-', '\\']))
-        {
+        // One `!` or one `time` may stand before a command. Shells differ on anything more.
+        let first = pipeline.commands.first().ok_or(Unsupported::ShellsDiffer)?;
+        let rest = pipeline
+            .text
+            .strip_prefix("! ")
+            .or(pipeline.text.strip_prefix("time "))
+            .unwrap_or(&pipeline.text);
+        if !rest.starts_with(&*first.text) || first.text.starts_with('!') {
             return Err(Unsupported::ShellsDiffer);
         }
         let ends = match &pipeline.commands[..] {
