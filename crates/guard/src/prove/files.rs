@@ -1,17 +1,14 @@
 //! Whether each path that is read or changed is in bounds.
 
-use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 
 use sayso_git::{Other, OtherKind};
 use sayso_programs::{PathUse, Walk};
-use sayso_rules::secrets::SECRET_FILES;
 use sayso_rules::{Access, Rule, Verdict};
 
 use super::names::is_only_a_name;
-use super::{Gap, Grant, Ground, Lack, Moment, Prover, Upheaval};
+use super::{Gap, Grant, Ground, Lack, Moment, Prover};
 use crate::safeguards::is_built_folder;
-use crate::walk::{self, Next, Sieve};
 use crate::{Disk, FileKind, paths};
 
 const INPUTS: [&str; 5] = ["", "/dev/null", "/dev/stdin", "/dev/urandom", "/dev/zero"];
@@ -89,7 +86,7 @@ impl PathJob {
         }
     }
 
-    fn places(&self) -> bool {
+    pub fn places(&self) -> bool {
         // A formatter only rewrites the files of its kinds.
         let is_formatter =
             !self.is_only_files && self.walk.as_ref().is_some_and(|walk| !walk.include.is_empty());
@@ -200,53 +197,6 @@ impl<'a> Prover<'_, 'a> {
         Ok(())
     }
 
-    /// The disk as it is now proves nothing about what the call itself may change first.
-    fn check_settled(&self, job: &PathJob, writes: &[&PathJob]) -> Result<(), Lack> {
-        let is_folder = self.context.disk.kind(&job.real) == Some(FileKind::Directory);
-        let reaches_in = job.reliance >= Reliance::Tree || job.walk.is_some() && job.access != PathUse::Names;
-        // Through a link, a change anywhere can matter.
-        let meets_links = job.written != job.real
-            || job.is_listed
-            || job.reliance >= Reliance::Tree && !job.is_given_back
-            || job.walk.as_ref().is_some_and(|walk| walk.follows_links);
-        let unsettles = |write: &&PathJob| {
-            let is_within = write.real.starts_with(&job.real);
-            let is_above = [&job.real, &job.written]
-                .iter()
-                .any(|path| path.starts_with(&write.real) || path.starts_with(&write.written));
-            let places = write.places() && if is_within { reaches_in || !is_folder } else { is_above }
- // Into a folder that the call has made, a copy can write through a link that it has just put there.
- || job.places() && job.is_only_files && is_within;
-            let is_odd = |name: &std::ffi::OsStr| {
-                !name.to_str().is_some_and(|name| is_only_a_name(name) && is_one_word(name))
-            };
-            let adds_odd_name = job.reliance == Reliance::Names
-                && write.real.strip_prefix(&job.real).is_ok_and(|inside| inside.iter().any(is_odd));
-            let moves_links = meets_links && write.places()
-                || (meets_links || job.places() && is_above) && write.access.removes();
-            let is_ignore_file = |path: &PathBuf| {
-                path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b"ignore")
-            };
-            let changes_ignores = job.walk.as_ref().is_some_and(|walk| walk.skips_ignored)
-                && (write.is_listed
-                    || write.is_only_files && write.walk.is_some()
-                    || [&write.written, &write.real].into_iter().any(is_ignore_file));
-            job.moment.follows(write.moment) && (places || adds_odd_name || moves_links || changes_ignores)
-        };
-        // Any program may add names, and git may add to the files that it tracks.
-        let lists_tracked =
-            job.walk.as_ref().is_some_and(|walk| walk.tracked_only) && job.access == PathUse::Read;
-        // Another commit may have a link where this one has a file.
-        let is_in_tree = job.is_only_files && (job.real != self.context.cwd || reaches_in);
-        let matters = |it: &Upheaval| {
-            job.reliance == Reliance::Names || lists_tracked && it.is_by_git || is_in_tree && it.checks_out
-        };
-        let is_upheaved = self.upheavals.iter().any(|it| matters(it) && job.moment.follows(it.moment));
-        (!is_upheaved && !writes.iter().any(unsettles))
-            .then_some(())
-            .ok_or_else(|| Lack::Unsettled(self.context.shorten(&job.real)))
-    }
-
     /// `Ok` with the rule that it takes, if it takes one.
     fn check(&self, job: &PathJob) -> Result<Option<&'a Rule>, Lack> {
         let (context, shown) = (self.context, || self.context.shorten(&job.real));
@@ -293,58 +243,10 @@ impl<'a> Prover<'_, 'a> {
         {
             return Ok(rule);
         }
-        // Programs differ on what these mean in a filter.
-        let is_odd = |glob: &&String| glob.starts_with(['#', '!']) || glob.trim() != *glob;
-        if let Some(odd) = how.include.iter().chain(&how.exclude).chain(&how.exclude_files).find(is_odd) {
-            return Err(Lack::OddName(odd.clone()));
-        }
-        // Files in several places can tell a program to take hidden files after all.
-        let exclude = how.exclude.iter().cloned().chain(how.skips_hidden.then(|| ".git/".into())).collect();
-        let how = &Walk { skips_hidden: false, exclude, ..how.clone() };
-        let check_entry = |entry: &walk::Entry| {
-            let name = entry.path.strip_prefix(&job.real).unwrap_or(entry.path).to_string_lossy();
-            if job.is_listed
-                && job.reliance == Reliance::Names
-                && !(is_only_a_name(&name) && is_one_word(&name))
-            {
-                return Err(Lack::OddName(name.into()));
-            }
-            let target = match entry.kind == FileKind::Link {
-                // A program that is given a link's name follows it, and git's index does not show links.
-                is_link if job.is_listed && is_link || how.tracked_only || entry.path != entry.real => {
-                    entry.path.to_str().and_then(|link| locate(context.disk, &job.real, link))
-                }
-                true if !job.access.changes() && job.writer == Writer::Plain => return Ok(None),
-                _ => Some(entry.real.into()),
-            };
-            let target = target.ok_or_else(|| Lack::Unresolved(name.into()))?;
-            if entry.path != target {
-                self.check_one(job, entry.path)?;
-            }
-            self.check_one(job, &target)
-        };
-        // A file that is only read, in a folder whose other files may be, can fail by its name alone.
-        let takes_all = |folder: &Path| {
-            !folder.starts_with(context.project)
-                || context.home.starts_with(context.project)
-                || how.tracked_only
-                    && paths::resolve(context.disk, &context.cwd, folder).as_deref() != Some(folder)
-                || self.check_one(job, &folder.join("\u{1}")).is_err()
-        };
-        let mut names = context.rules.restricted_names(Access::Read);
-        names.extend(SECRET_FILES.iter().map(|kind| kind.pattern.to_owned()));
-        let is_only_read = job.writer == Writer::Plain && !job.access.changes() && !job.is_listed;
-        let sieve = is_only_read.then_some(Sieve { names, takes_all: &takes_all });
-        let walked = walk::sift(context.disk, &self.budget, &job.real, how, sieve.as_ref(), &mut |entry| {
-            let counts = entry.is_selected || entry.kind == FileKind::Directory && entry.path != entry.real;
-            let lack = counts.then(|| check_entry(&entry).err()).flatten();
-            lack.map_or(ControlFlow::Continue(Next::Enter), ControlFlow::Break)
-        });
-        walked.map_err(|_| Lack::TooLarge(shown()))?.map_or(Ok(()), Err)?;
-        Ok(rule)
+        self.check_tree(job, how).map(|()| rule)
     }
 
-    fn check_one(&self, job: &PathJob, path: &Path) -> Result<Option<&'a Rule>, Lack> {
+    pub(super) fn check_one(&self, job: &PathJob, path: &Path) -> Result<Option<&'a Rule>, Lack> {
         let (context, shown) = (self.context, || self.context.shorten(path));
         if matches!(job.access, PathUse::Read | PathUse::Move) {
             let restricts =

@@ -8,7 +8,10 @@ mod files;
 mod gap;
 mod lower;
 mod names;
+mod runners;
+mod settled;
 mod tools;
+mod trees;
 
 use std::path::{Path, PathBuf};
 
