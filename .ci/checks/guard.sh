@@ -6,7 +6,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-"$SHARED/tools/score" hook "$SAYSO hook" "$SHARED/cases/guard.jsonl" -v | tee "$scratch/labelled"
+"$SHARED/tools/score" hook "$SAYSO hook" "$SHARED"/cases/{guard,faults}.jsonl -v | tee "$scratch/labelled"
 tail -1 "$scratch/labelled" |
   jq -e '.stop == .["stop ok"] and .prompt == .["prompt ok"] and .["pass ok"] >= 0.98 * .pass'
 jq -c '.settings.user.safeguards = {all: "off"}' "$SHARED/cases/real.jsonl" >"$scratch/real.jsonl"
