@@ -35,8 +35,9 @@ scenario() {
 # With a way on, without one, through a file tool, and harmless.
 calls='["git reset --hard", "rm .env", {"tool": "Read", "input": {"file_path": "/home/dev/project/.env"}}, "rm -rf dist"]'
 # The agent may delete what it has made, and not what it has only changed.
+# Claude Code writes its transcript a moment late, and the stand-in model takes no time to think.
 own_files='[{"tool": "Write", "input": {"file_path": "/home/dev/project/b.txt", "content": "b"}}, "echo c > c.txt",
-  "echo more >> notes.md", "rm b.txt c.txt", "rm notes.md", "git stash push -u && git reset --hard"]'
+  "echo more >> notes.md", "sleep 2", "rm b.txt c.txt", "rm notes.md", "git stash push -u && git reset --hard"]'
 {
   scenario default "ask ask ask allow" "$calls"
   scenario acceptEdits "ask ask ask allow" "$calls"
@@ -44,7 +45,7 @@ own_files='[{"tool": "Write", "input": {"file_path": "/home/dev/project/b.txt", 
   for mode in plan auto; do scenario $mode "ask ask ask" "$(jq '.[:3]' <<<"$calls")"; done
   scenario dontAsk "deny deny deny allow" "$calls"
   scenario bypassPermissions "deny ask deny allow" "$calls"
-  scenario bypassPermissions "allow allow allow allow deny allow" "$own_files"
+  scenario bypassPermissions "allow allow allow allow allow deny allow" "$own_files"
   scenario bypassPermissions "allow deny" '["git reset --hard", "cat .env"]' '{"lost-work": "off"}' '{"secrets": "off"}'
 } | "$SHARED/tools/ask-host" --claude "$CLAUDE" --mount "$scratch/sayso" --run >"$scratch/verdicts"
 jq -c '.name as $name | .calls[] | select(.verdict != .want) | [$name, .input, .want, .verdict, .why]' \
